@@ -1,0 +1,15 @@
+"""EAFormer for MMSegmentation. Importing the package registers its components."""
+
+from importlib.util import find_spec
+
+if find_spec("mmseg") is None:
+    raise ModuleNotFoundError(
+        "mmseg_eaformer needs MMSegmentation, and none is installed. In the project's folder, run "
+        '`pip install ".[onedl]"`, or install the package into an environment that has mmseg 1.2 or later.',
+        name="mmseg",
+    )
+
+from . import datasets, engine, evaluation, models
+from .config_files import config_path
+
+__all__ = ["config_path", "datasets", "engine", "evaluation", "models"]
