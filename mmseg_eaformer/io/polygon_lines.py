@@ -1,0 +1,60 @@
+"""One region a line, as the ICDAR competitions write them: ``x1,y1,x2,y2,...,word``."""
+
+import re
+from itertools import takewhile
+
+import numpy as np
+
+from ..errors import InputError
+from .regions import ILLEGIBLE, Region, make_region
+
+_NUMBER = re.compile(r"\s*[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
+_SEPARATOR = re.compile(r"\s*([,;\t])|\s")
+_THOUSANDS = re.compile(r"0[0-9]+")
+
+
+def parse_line(line: str) -> Region:
+    line = line.strip()
+    first_gap = _SEPARATOR.search(line)
+    separator = first_gap[1] if first_gap else ","
+    fields = line.split(separator)
+    corners = _count_corners(fields)
+    if corners < 2:
+        raise InputError(f"expected x1,y1,x2,y2,...,word, not {line[:60]!r}.")
+    word = (separator or " ").join(fields[2 * corners :]).strip()
+    if len(word) > 1 and word[0] == word[-1] == '"':
+        word = word[1:-1]
+    coordinates = [float(field) for field in fields[: 2 * corners]]
+    if max(coordinates) <= 1 and any(coordinate % 1 for coordinate in coordinates):
+        raise InputError("the coordinates are fractions of the picture's size. Expected pixels.")
+    # MLT names the script before the word.
+    return make_region(coordinates, word, ignored=word.rstrip(",;").endswith(f",{ILLEGIBLE}"))
+
+
+def format_line(region: Region) -> str:
+    coordinates = ",".join(f"{value:.2f}".rstrip("0").rstrip(".") for value in region.points.ravel())
+    word = ILLEGIBLE if region.ignored else " ".join(region.text.split())
+    plain = f"{coordinates},{word}"
+    return plain if parse_line(plain).text == word else f'{coordinates},"{word}"'
+
+
+def _count_corners(fields: list[str]) -> int:
+    """How many pairs of leading numbers are corners. A word such as 1,000,000 starts with numbers too."""
+    numbers = list(takewhile(_NUMBER.fullmatch, fields))
+    corners = len(numbers) // 2
+    if len(fields) == len(numbers) == 10:
+        return 4  # a price or a count, far likelier than five corners without a word
+    rest = fields[2 * corners :]
+    if not rest or rest[0][:1].isdigit():
+        while corners > 4 and not _ends_in_corner(numbers[: 2 * corners]):
+            corners -= 1
+    return corners
+
+
+def _ends_in_corner(numbers: list[str]) -> bool:
+    """Whether the last pair is written like a corner, and lies no further off than the polygon is long."""
+    if any(_THOUSANDS.fullmatch(number) for number in numbers[-2:]):
+        return False
+    points = np.array([float(number) for number in numbers]).reshape(-1, 2).clip(-1e9, 1e9)
+    low, high = points[:-1].min(axis=0), points[:-1].max(axis=0)
+    return bool(np.maximum(low - points[-1], points[-1] - high).max() <= (high - low).max())
