@@ -1,9 +1,11 @@
 """Finding and writing files."""
 
+import json
 import os
 import uuid
 from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
 
@@ -30,6 +32,13 @@ def _walk(folder: Path, suffixes: Collection[str], ancestors: frozenset[Path]) -
         elif entry.suffix.lower() in suffixes:
             found.append(entry)
     return found
+
+
+def read_json(path: PathLike) -> Any:
+    try:
+        return json.loads(Path(path).read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from error
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

@@ -30,3 +30,13 @@ def as_displayed(stored: np.ndarray, orientation: int) -> np.ndarray:
     if orientation not in _FLIPS:
         return pixels
     return cv2.flip(pixels, _FLIPS[orientation], dst=None if pixels is stored else pixels)
+
+
+def points_as_displayed(points: np.ndarray, orientation: int, shape: tuple[int, int]) -> np.ndarray:
+    """Move (x, y) points as ``as_displayed`` moves pixels. ``shape`` is the displayed height and width."""
+    x, y = points.T[::-1] if swaps_axes(orientation) else points.T
+    flip = _FLIPS.get(orientation)
+    height, width = shape
+    return np.stack(
+        [width - 1 - x if flip in (1, -1) else x, height - 1 - y if flip in (0, -1) else y], axis=1
+    )

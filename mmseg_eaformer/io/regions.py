@@ -1,7 +1,10 @@
 """A word or line of text, located by a polygon."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
+import cv2
 import numpy as np
 
 from ..errors import InputError
@@ -16,6 +19,19 @@ class Region:
     points: np.ndarray  # (corners, 2) float32, x then y, in pixels
     text: str = ""
     ignored: bool = False  # illegible or hard: counts neither as text nor as background
+
+    @property
+    def corner_pixels(self) -> np.ndarray:
+        return np.rint(self.points).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class PictureRegions:
+    """All that a polygon file says about one picture."""
+
+    path: Path  # of the polygon file
+    regions: tuple[Region, ...]
+    shape: tuple[int, int] | None = None  # the picture's height and width, where the file states them
 
 
 def make_region(coordinates: object, text: str = "", ignored: bool = False) -> Region:
@@ -32,3 +48,10 @@ def make_region(coordinates: object, text: str = "", ignored: bool = False) -> R
         (left, top), (right, bottom) = points
         points = np.array([(left, top), (right, top), (right, bottom), (left, bottom)])
     return Region(points.astype(np.float32), text, ignored or text.strip(",; ") == ILLEGIBLE)
+
+
+def fill_regions(canvas: np.ndarray, regions: Iterable[Region], value: int) -> np.ndarray:
+    """Paint the regions, outlines included, into the canvas, and return it."""
+    for region in regions:  # one by one, or OpenCV would leave overlaps empty
+        cv2.fillPoly(canvas, [region.corner_pixels], (value,))
+    return canvas
