@@ -1,0 +1,68 @@
+"""Generated scenes as an mmseg data set."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import cv2
+from mmengine.dataset import BaseDataset
+from mmseg.registry import DATASETS
+
+from ..errors import InputError
+from ..synthesis import SceneGenerator, sample_seed
+from .base import METAINFO
+
+
+@DATASETS.register_module()
+class SyntheticTextDataset(BaseDataset):
+    """Makes each sample when it is asked for, so its length costs nothing and its pipeline has no loaders.
+
+    ``size``, ``backgrounds`` and ``fonts`` are those of ``SceneGenerator``.
+    """
+
+    METAINFO = METAINFO
+
+    def __init__(
+        self,
+        length: int,
+        size: tuple[int, int] = (256, 256),
+        seed: int = 0,
+        backgrounds: str | None = None,
+        fonts: str | None = None,
+        pipeline: Sequence[dict | Callable] = (),
+        metainfo: dict | None = None,
+        test_mode: bool = False,
+        lazy_init: bool = False,
+    ) -> None:
+        if not isinstance(length, int) or length < 1:
+            raise InputError(f"The length of a SyntheticTextDataset must be 1 or more, not {length!r}.")
+        self.length, self.seed = length, seed
+        self.generator = SceneGenerator(size, backgrounds, fonts)
+        super().__init__(
+            metainfo=metainfo,
+            pipeline=list(pipeline),
+            test_mode=test_mode,
+            lazy_init=lazy_init,
+            serialize_data=False,
+        )
+
+    def load_data_list(self) -> list[dict]:
+        return []
+
+    def __len__(self) -> int:
+        return self.length
+
+    def get_data_info(self, idx: int) -> dict[str, Any]:
+        if not -self.length <= idx < self.length:
+            raise IndexError(f"There is no sample {idx} among {self.length}.")
+        idx %= self.length
+        scene = self.generator.generate(sample_seed(self.seed, idx), with_regions=False)
+        return dict(
+            img=cv2.cvtColor(scene.image, cv2.COLOR_RGB2BGR),
+            gt_seg_map=scene.mask,
+            seg_fields=["gt_seg_map"],
+            ori_shape=scene.mask.shape,
+            img_shape=scene.mask.shape,
+            img_path=f"synthetic_{self.seed}_{idx:07d}.png",
+            reduce_zero_label=False,
+            sample_idx=idx,
+        )

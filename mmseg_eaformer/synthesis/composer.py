@@ -1,0 +1,142 @@
+"""The steps that every kind of scene is built from."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from .backgrounds import Backgrounds
+from .canvas import Canvas, at_least, stroke_mask
+from .chance import Chance
+from .colours import Colour
+from .fonts import FontLibrary
+from .lettering import Look, paint_letters
+from .ornaments import decorate, icon
+from .placement import Placement, Pose, choose_pose
+from .textures import Shape
+from .typesetting import Block, Typeface, choose_typeface, set_line, set_paragraph, stack, stamp
+from .words import SQUARE_SCRIPTS
+
+SMALLEST_EM = 7.0  # lines of about 6 pixels
+
+
+def oversampling(em: float) -> float:
+    """Small text is set larger and shrunk as it is placed, so that it is blurred only once."""
+    return 1.5 if em < 32 else 1.0
+
+
+@dataclass
+class Composer:
+    rng: Chance
+    shape: Shape
+    fonts: FontLibrary
+    backgrounds: Backgrounds
+
+    @property
+    def side(self) -> float:
+        return max(24.0, (self.shape[0] * self.shape[1]) ** 0.5)
+
+    def somewhere(self, spread: float = 0.5) -> tuple[float, float]:
+        """A point at most the share ``spread`` of the scene's sides from its middle."""
+        x, y = (side * (0.5 + self.rng.uniform(-spread, spread)) for side in self.shape[::-1])
+        return x, y
+
+    def typeface(self, em: float, kind: str | None = None, prose: bool = False) -> Typeface:
+        if kind is None:
+            ordinary = 75 if em < 14 else 42
+            kind = self.rng.weighted(
+                {"ordinary": ordinary, "display": 46 if em >= 14 else 15, "handwriting": 12}
+            )
+        return choose_typeface(self.rng, self.fonts, em, oversampling(em), kind, prose)
+
+    def heading(self, em: float, lines: int = 1, kind: str | None = None) -> Block:
+        """A few words in large type, with further lines that may be smaller."""
+        rng, face = self.rng, self.typeface(em, kind)
+        length = min(face.em * rng.uniform(2, 12), self.side * oversampling(em) * rng.uniform(0.7, 1.3))
+        if rng.happens(0.18 if face.script in SQUARE_SCRIPTS else 0.025):
+            return set_line(rng, face, length, vertical=True)
+        blocks = [set_line(rng, face, length)]
+        gap = face.em * rng.uniform(0.05, 0.5)
+        for _ in range(lines - 1):
+            if rng.happens(0.5):
+                smaller = max(min(em, 11), em * rng.uniform(0.3, 0.9))
+                face = self.typeface(smaller, kind)
+                face.em *= oversampling(em) / oversampling(smaller)
+            blocks.append(set_line(rng, face, length * rng.uniform(0.6, 1.1)))
+        return stack(blocks, gap, rng.choice((0, 0.5, 0.5)))
+
+    def paragraph(self, em: float, width: float, height: float, kind: str | None = None) -> Block:
+        rng, face, scale = self.rng, self.typeface(em, kind, prose=True), oversampling(em)
+        square = face.script in SQUARE_SCRIPTS
+        leading = rng.uniform(1.15 if square else 1.0, 1.5) if rng.happens(0.8) else rng.uniform(1.5, 2.4)
+        return set_paragraph(rng, face, width * scale, height * scale, leading, square and rng.happens(0.3))
+
+    def decorated(self, block: Block, em: float, panel: str | None) -> Block:
+        return decorate(self.rng, block, self.fonts, em * oversampling(em), panel)
+
+    def add_icons(self, canvas: Canvas, look: Look) -> None:
+        """One pictogram or a row of them, painted just as letters are."""
+        rng = self.rng
+        em = rng.log_uniform(10, self.side * 0.7)
+        side, count = int(em * oversampling(em)), rng.choice((1, 1, 2, 4, 6)) if em < 60 else 1
+        pitch = int(side * rng.uniform(1.1, 1.8)) + 1
+        row = np.zeros((side + 1, pitch * count), np.uint8)
+        for index in range(count):
+            stamp(row, icon(rng, self.fonts, side), index * pitch, 0)
+        block = Block(np.zeros_like(row), [], ornaments=row)
+        self.add(canvas, block, em, self.somewhere(), choose_pose(rng), look)
+
+    def add(
+        self,
+        canvas: Canvas,
+        block: Block,
+        em: float,
+        centre: tuple[float, float],
+        pose: Pose,
+        look: Look,
+        panel_colour: Colour | None = None,
+    ) -> None:
+        """Paints a block, unless it would write over other text. Panels do cover what is behind them."""
+        rng, margin = self.rng, 3 + int(em * 0.3 if look.fancy or look.outlined else 0)
+        place = Placement(block.ink.shape, self.shape, centre, 1 / oversampling(em), pose, margin)
+        if min(place.shape) < 2:
+            return
+        ink = place.warp(block.ink)
+        body = ink if block.ornaments is None else cv2.max(ink, place.warp(block.ornaments))
+        if canvas.texts and self._collides(canvas, place, block, body, margin):
+            return
+        if block.panel is not None:
+            surface = panel_colour or self.backgrounds.surface(rng, place.shape)
+            canvas.cover(place.box, place.warp(block.panel), surface)
+        if not cv2.countNonZero(at_least(body, 48)):
+            return
+        tones = None
+        if block.letter_edges and rng.happens(0.08 * look.fancy):
+            tones = place.warp(self._letter_tones(block))
+        strength = paint_letters(rng, canvas.image[place.box], body, em, look, self.backgrounds, tones)
+        if block.words:
+            canvas.mask[place.box] |= stroke_mask(ink, em)
+            canvas.texts.append((place, block.words))
+            smallest = min(
+                em, max(word.bottom - word.top for word in block.words[-3:]) * 1.3 / oversampling(em)
+            )
+            canvas.smallest_em = min(canvas.smallest_em, smallest)
+            canvas.least_contrast = min(canvas.least_contrast, strength)
+
+    @staticmethod
+    def _collides(canvas: Canvas, place: Placement, block: Block, body: np.ndarray, margin: int) -> bool:
+        earlier = canvas.mask[place.box]
+        if not cv2.countNonZero(earlier):
+            return False
+        reach = cv2.dilate(at_least(body, 1), np.ones((2 * margin + 1,) * 2, np.uint8))
+        if block.panel is None:
+            return bool(cv2.countNonZero(earlier & reach))
+        panel = at_least(place.warp(block.panel), 128)
+        hidden = cv2.countNonZero(earlier & panel) / cv2.countNonZero(canvas.mask)
+        return hidden > 0.25 or bool(cv2.countNonZero(earlier & reach & ~panel))
+
+    def _letter_tones(self, block: Block) -> np.ndarray:
+        tones = np.full(block.ink.shape, 32, np.uint8)
+        for edge in block.letter_edges:
+            tones[:, max(0, int(edge)) :] = 32 + 64 * self.rng.randrange(4)
+        return tones

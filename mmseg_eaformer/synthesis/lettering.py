@@ -1,0 +1,169 @@
+"""How letters are painted: their fill, which is text, and the effects around it, which are not."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from .backgrounds import Backgrounds
+from .canvas import at_least, blend
+from .chance import Chance
+from .colours import BLACK, WHITE, Colour, any_colour, contrast, contrasting, luma, mix
+from .textures import clouds, colourise, roughen, smooth_field, soften, solid, stretch, to_rgb
+
+_LEAST_VISIBLE = 16  # difference from the ground, in the channel where it is greatest
+
+
+@dataclass
+class Look:
+    colour: Colour | None = None  # None for any that stands out
+    fancy: float = 0.0  # scales the chance of every effect
+    outlined: bool = False
+    wear: float = 0.0  # how much the ink fades in patches, up to 1
+
+
+def paint_letters(
+    rng: Chance,
+    image: np.ndarray,
+    coverage: np.ndarray,
+    em: float,
+    look: Look,
+    backgrounds: Backgrounds,
+    letter_tones: np.ndarray | None = None,
+) -> float:
+    """Paints ``coverage`` into ``image`` and returns its contrast.
+
+    ``letter_tones`` is a grey field with one random value for each letter.
+    """
+    core = at_least(coverage, 48)
+    mean, deviation = cv2.meanStdDev(image, mask=core)
+    ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
+    least = min(120, (60 if em > 14 else 80) + busyness)
+    colour = look.colour
+    if colour is None or contrast(colour, ground) < 28 + busyness:
+        colour = contrasting(rng, [ground], least)
+        if busyness < 10 and rng.happens(0.13):
+            faint = rng.uniform(20, 45) if em > 14 else rng.uniform(35, 55)
+            colour = mix(ground, colour, min(1, faint / contrast(colour, ground)))
+    fancy = look.fancy if em > 15 else 0.0
+    fill = _fill(rng, image, coverage, em, colour, ground, fancy, backgrounds, letter_tones)
+
+    outlined = look.outlined or rng.happens(0.22 * fancy)
+    if busyness > 12 or fancy:
+        lost = _share_lost(image, fill, core)
+        if lost > 0.04 and em > 11:
+            outlined = True
+        elif lost > 0.04:
+            blend(image, _grown(coverage, 3), contrasting(rng, [colour], 110), opacity=0.8)
+    body = _grown(coverage, max(1.0, em * rng.uniform(0.015, 0.07))) if outlined else coverage
+    if outlined and rng.happens(0.25 * fancy):
+        blend(image, _grown(body, max(1.0, em * rng.uniform(0.02, 0.05))), any_colour(rng))
+    if rng.happens(0.5 * fancy):
+        _paint_depth(rng, image, body, em, colour, ground)
+    if outlined:
+        blend(image, body, contrasting(rng, [colour], 100))
+
+    wear = look.wear or (rng.uniform(0.3, 0.7) if rng.happens(0.12 * fancy) else 0)
+    wear = min(wear, 1 - 26 / max(26, contrast(colour, ground)))
+    if wear:
+        patches = stretch(clouds(rng, coverage.shape), rng.uniform(80, 140), rng.uniform(170, 220))
+        coverage = cv2.subtract(coverage, cv2.multiply(coverage, patches, scale=wear / 255))
+    blend(image, coverage, fill)
+    return contrast(colour, ground) * (1 - wear)
+
+
+def _share_lost(image: np.ndarray, fill: np.ndarray, core: np.ndarray) -> float:
+    """The share of the letters that would have the colour of what lies behind them."""
+    red, green, blue = cv2.split(cv2.absdiff(image, fill))
+    lost = core & ~at_least(cv2.max(cv2.max(red, green), blue), _LEAST_VISIBLE)
+    return cv2.countNonZero(lost) / max(1, cv2.countNonZero(core))
+
+
+def _fill(
+    rng: Chance,
+    image: np.ndarray,
+    coverage: np.ndarray,
+    em: float,
+    colour: Colour,
+    ground: Colour,
+    fancy: float,
+    backgrounds: Backgrounds,
+    letter_tones: np.ndarray | None,
+) -> np.ndarray:
+    shape = image.shape[:2]
+    if letter_tones is not None:
+        palette = [colour, *(contrasting(rng, [ground], 65) for _ in range(3))]
+        return cv2.LUT(to_rgb(letter_tones), np.repeat(np.array(palette, np.uint8), 64, axis=0)[:, None])
+    if not rng.happens(0.55 * fancy):
+        return solid(shape, colour)
+    # The second colour lies on the same side of the ground, so that no blend of the two vanishes.
+    away = WHITE if luma(colour) > luma(ground) else BLACK
+    second = rng.choice((mix(colour, away, 0.7), mix(colour, ground, 0.5), mix(any_colour(rng), away, 0.45)))
+    kind = rng.weighted({"gradient": 3, "metal": 2, "rough": 2, "picture": 1.3, "bevel": 2.5, "inline": 1})
+    if kind == "gradient":
+        return colourise(stretch(smooth_field(rng, shape, 3, rng.randint(1, 3)), 50, 200), colour, second)
+    if kind == "metal":
+        bands = smooth_field(rng, shape, 2 + int(5 * shape[0] / em), 1 + int(shape[1] / em))
+        return colourise(bands, mix(colour, ground, 0.4), mix(colour, away, 0.7))
+    if kind == "rough":
+        return roughen(rng, solid(shape, colour), rng.uniform(0.2, 0.8))
+    if kind == "picture":
+        share = rng.uniform(0.25, 0.65)
+        picture = (
+            backgrounds.scenery(rng, shape) if rng.happens(0.5) else backgrounds.patterned(rng, shape, 1)
+        )
+        return cv2.addWeighted(solid(shape, colour), 1 - share, picture, share, 0)
+    relief = soften(coverage, max(0.8, em * rng.uniform(0.01, 0.04)))
+    if kind == "inline":  # a tube's bright core, or a stripe along the stroke
+        return colourise(stretch(relief, rng.uniform(150, 215), 240), colour, second)
+    light = _shifted(relief, rng.sign() * max(1, em * 0.015), rng.sign() * max(1, em * 0.015))
+    gain = rng.uniform(0.6, 1.6) * min(1, contrast(colour, ground) / 110)
+    slope = to_rgb(cv2.addWeighted(relief, gain, light, -gain, 128))
+    return cv2.addWeighted(solid(shape, colour), 1, slope, 1, -128)
+
+
+def _paint_depth(
+    rng: Chance, image: np.ndarray, body: np.ndarray, em: float, colour: Colour, ground: Colour
+) -> None:
+    """A glow, a shadow or the sides of solid letters."""
+    kind = rng.weighted({"shadow": 4, "sides": 4, "glow": 4 if luma(colour) > luma(ground) + 60 else 0.5})
+    if kind == "glow":
+        halo = cv2.convertScaleAbs(soften(body, em * rng.uniform(0.04, 0.2)), alpha=rng.uniform(1, 2.2))
+        tint = mix(contrasting(rng, [colour], 70), colour, rng.uniform(0, 0.4))
+        blend(image, halo, mix(colour, ground, 0.45) if rng.happens(0.4) else tint, rng.uniform(0.6, 1))
+        return
+    angle = rng.uniform(0, 2 * math.pi) if rng.happens(0.5) else rng.uniform(0.4, 2.7)
+    depth = max(1.5, em * rng.uniform(0.025, 0.12))
+    x, y = depth * math.cos(angle), depth * math.sin(angle)
+    if kind == "shadow":
+        shadow = _shifted(body, x, y)
+        if rng.happens(0.65):
+            shadow = soften(shadow, depth * rng.uniform(0.2, 0.8))
+        blend(image, shadow, BLACK, rng.uniform(0.3, 0.9 if luma(colour) > 90 else 0.45))
+        return
+    sides, reached = body, 0.0
+    while reached < 1:  # each pass doubles the depth
+        step = min(max(reached, 1 / depth), 1.001 - reached)
+        sides = cv2.max(sides, _shifted(sides, x * step, y * step))
+        reached += step
+    if rng.happens(0.4):
+        blend(image, soften(_shifted(sides, x / 2, depth / 2), depth / 2), BLACK, rng.uniform(0.2, 0.5))
+    shade = mix(colour, BLACK, rng.uniform(0.4, 0.75))
+    if contrast(shade, colour) < 40 or rng.happens(0.3):
+        shade = contrasting(rng, [colour], 60)
+    lit = mix(shade, colour, 0.25)
+    blend(image, sides, colourise(smooth_field(rng, body.shape, 4, 6), shade, lit))
+
+
+def _shifted(layer: np.ndarray, x: float, y: float) -> np.ndarray:
+    return cv2.warpAffine(layer, np.array([[1, 0, x], [0, 1, y]], float), layer.shape[::-1])
+
+
+def _grown(coverage: np.ndarray, radius: float) -> np.ndarray:
+    if radius < 3.5:
+        return cv2.dilate(
+            coverage, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
+        )
+    distance = cv2.distanceTransform(~at_least(coverage, 100), cv2.DIST_L2, 5)
+    return ~cv2.convertScaleAbs(np.maximum(distance - radius, 0), alpha=200)

@@ -1,0 +1,82 @@
+"""What a sign has beside its letters: a panel, a border, rules and pictograms."""
+
+import cv2
+import numpy as np
+
+from .chance import Chance
+from .fonts import FontLibrary
+from .glyphs import cached_glyph, master_size
+from .typesetting import Block, rescale, stamp
+
+
+def icon(rng: Chance, fonts: FontLibrary, side: float) -> np.ndarray:
+    """Coverage of a pictogram or arrow whose longer side is ``side`` pixels."""
+    if rng.happens(0.15):
+        bitmap = _arrow(rng)
+    else:
+        path, character = fonts.pick_icon(rng)
+        bitmap = cached_glyph(path, master_size(side), character).bitmap
+    scale = side / max(bitmap.shape)
+    return rescale(bitmap, scale, scale)
+
+
+def _arrow(rng: Chance) -> np.ndarray:
+    shaft, neck, head = rng.randint(6, 20), rng.randint(55, 90), rng.randint(28, 48)
+    upper = [(0, 50 - shaft), (neck, 50 - shaft), (neck - rng.choice((0, 14)), 50 - head)]
+    outline = [*upper, (127, 50), *[(x, 100 - y) for x, y in reversed(upper)]]
+    bitmap = cv2.fillPoly(np.zeros((101, 128), np.uint8), [np.array(outline, np.int32)], (255,), cv2.LINE_AA)
+    return np.ascontiguousarray(np.rot90(bitmap, rng.randrange(4)))
+
+
+def decorate(rng: Chance, block: Block, fonts: FontLibrary, em: float, panel: str | None) -> Block:
+    """``block`` with margins and ornaments. ``panel`` is ``board``, ``balloon`` or None."""
+    height, width = block.ink.shape
+    margin_x, margin_y = (int(min(em, 110) * rng.uniform(0.3, 1.1)) + 4 for _ in range(2))
+    if panel == "balloon" or (panel and width < 2.5 * height and rng.happens(0.15)):
+        panel = "balloon"
+        margin_x, margin_y = margin_x + width // 5, margin_y + height // 5
+    pictogram = icon(rng, fonts, min(height, 2.5 * em) * rng.uniform(0.7, 1)) if rng.happens(0.25) else None
+    if panel == "balloon":
+        pictogram = None
+    extra = 0 if pictogram is None else pictogram.shape[1] + int(em * rng.uniform(0.15, 0.6))
+    x = margin_x + rng.choice((0, extra, extra))
+    shape = (height + 2 * margin_y, width + 2 * margin_x + extra)
+    ink, ornaments = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)
+    ink[margin_y : margin_y + height, x : x + width] = block.ink
+    if pictogram is not None:
+        left = margin_x if x > margin_x else shape[1] - margin_x - pictogram.shape[1]
+        stamp(ornaments, pictogram, left, (shape[0] - pictogram.shape[0]) // 2)
+
+    line = max(1, int(min(em * rng.uniform(0.03, 0.14), margin_x / 3, margin_y / 3)))
+    ruled = panel != "balloon" and rng.happens(0.15)
+    if ruled:
+        for y in rng.choice(([margin_y + height + line], [margin_y + height + line, margin_y - 2 * line])):
+            ornaments[y : y + line, x : x + width] = 255
+    radius = None if panel == "balloon" else rng.choice((0, 0, rng.randint(0, min(margin_x, margin_y))))
+    bordered = rng.happens({"balloon": 0.85, "board": 0.35, None: 0.04}[panel])
+    if bordered:
+        inset = 1 + rng.choice((0, line))
+        border = cv2.subtract(_plate(shape, inset, radius), _plate(shape, inset + line, radius))
+        ornaments = cv2.max(ornaments, border)
+    return Block(
+        ink,
+        [word.moved(x, margin_y) for word in block.words],
+        ornaments if ruled or bordered or pictogram is not None else None,
+        _plate(shape, 1, radius) if panel else None,
+        [edge + x for edge in block.letter_edges],
+    )
+
+
+def _plate(shape: tuple[int, int], inset: int, radius: int | None) -> np.ndarray:
+    """A rectangle with round corners, or an ellipse if ``radius`` is None."""
+    plate, (height, width) = np.zeros(shape, np.uint8), shape
+    if radius is None:
+        box = ((width / 2 - 0.5, height / 2 - 0.5), (width - 2 * inset - 1, height - 2 * inset - 1), 0)
+        return cv2.ellipse(plate, box, (255,), -1, cv2.LINE_AA)
+    corner = max(radius, inset)
+    plate[inset:-inset, corner:-corner] = plate[corner:-corner, inset:-inset] = 255
+    if corner > inset:
+        for x in (corner, width - 1 - corner):
+            for y in (corner, height - 1 - corner):
+                cv2.circle(plate, (x, y), corner - inset, (255,), -1)
+    return plate
