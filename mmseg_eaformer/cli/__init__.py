@@ -5,9 +5,11 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import configs
+from . import configs, evaluate, synth
 
 COMMANDS = {
+    "evaluate": evaluate,
+    "synth": synth,
     "configs": configs,
 }
 

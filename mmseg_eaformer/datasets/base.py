@@ -10,7 +10,7 @@ from mmseg.datasets import BaseSegDataset
 from ..errors import InputError
 from ..io.alignment import LABEL_ORIENTATIONS, Frame, read_labels
 from ..io.files import PathLike
-from ..io.format_survey import confirm_label_format, settle_label_format
+from ..io.format_survey import choose_label_format
 from ..io.pairing import LabelledPicture, Pairing, raise_problems
 from .cache import DecodedCache
 from .loading import Fields, LoadLabels, with_own_loaders
@@ -68,10 +68,7 @@ class TextDataset(BaseSegDataset):
     def settle_format(self, pictures: Sequence[LabelledPicture]) -> None:
         """Set ``label_format`` from the masks, or check the given one against them."""
         masks = [picture.mask for picture in pictures if picture.mask]
-        if self.label_format is not None:
-            confirm_label_format(masks, self.label_format)
-        elif masks:
-            self.label_format = settle_label_format(masks, self.masks_of_other_splits())
+        self.label_format = choose_label_format(masks, self.label_format, self.masks_of_other_splits())
 
     def read_targets(self, picture: LabelledPicture, frame: Frame) -> Fields:
         """``gt_seg_map``; with polygons ``gt_area_map``; and with nothing but polygons ``ori_regions``."""

@@ -69,7 +69,7 @@ class LoadLabels:
         return results
 
 
-def with_own_loaders(step: Step, labels: LoadLabels) -> Step:
+def with_own_loaders(step: Any, labels: LoadLabels) -> Step:
     """A built pipeline step, or its stand-in. The step itself is not changed."""
     if type(step) is LoadImageFromFile:
         return LoadPicture(labels.cache, step.to_float32)

@@ -36,6 +36,9 @@ class Frame:
             "stored": (width, height) if swaps_axes(self.orientation) else self.shape,
         }
 
+    def require_displayed_size(self, shape: tuple[int, ...], path: Path) -> None:
+        _fitting_shape(shape, replace(self, orientation=UPRIGHT), path)
+
 
 def read_labels(
     picture: LabelledPicture, frame: Frame, label_format: str | None, label_orientation: str | None = None

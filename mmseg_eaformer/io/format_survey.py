@@ -36,11 +36,20 @@ class _Survey:
     background_share: dict[str, float]  # under each reading
 
 
-def settle_label_format(masks: Sequence[Path], other_splits: Sequence[Path] = ()) -> str:
-    """The format in which text is clearly the rarer class.
+def choose_label_format(
+    masks: Sequence[Path], given: str | None = None, other_splits: Sequence[Path] = ()
+) -> str | None:
+    """The given format, checked, or else the one in which text is clearly the rarer class.
 
     The masks of other splits settle what these leave open, and must not contradict them.
     """
+    if given is not None:
+        _confirm(masks, given)
+        return given
+    return _settle(masks, other_splits) if masks else None
+
+
+def _settle(masks: Sequence[Path], other_splits: Sequence[Path]) -> str:
     kind, surveys = _survey_set(masks)
     if fixed := _format_without_inverse(kind, surveys, _LABEL_OPTION):
         return fixed
@@ -72,7 +81,7 @@ def settle_prediction_format(masks: Sequence[Path]) -> str:
     return "above-127" if kind == "grey" else usual
 
 
-def confirm_label_format(masks: Sequence[Path], label_format: str) -> None:
+def _confirm(masks: Sequence[Path], label_format: str) -> None:
     """Refuse a given format under which the set would train on no text, because its text reads as ignore."""
     check_format_name(label_format)
     ignoring = None
