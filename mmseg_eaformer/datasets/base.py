@@ -1,5 +1,6 @@
 """What every text data set shares."""
 
+import copy
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -54,7 +55,8 @@ class TextDataset(BaseSegDataset):
         self.split = split
         self.label_format = label_format
         self.label_orientation = label_orientation
-        super().__init__(data_root=str(self.root), pipeline=list(pipeline), **base_options)
+        # A copy, because TestTimeAug builds its steps into the lists that it is given.
+        super().__init__(data_root=str(self.root), pipeline=copy.deepcopy(list(pipeline)), **base_options)
         labels = LoadLabels(DecodedCache(cache_megabytes), self.read_targets)
         self.pipeline.transforms = [with_own_loaders(step, labels) for step in self.pipeline.transforms]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -97,5 +98,5 @@ def _deep_to_8_bits(values: np.ndarray) -> np.ndarray:
 def _is_lossy_webp(image: Image.Image, path: PathLike) -> bool:
     if image.format != "WEBP":
         return False
-    with open(path, "rb") as file:  # noqa: PTH123
+    with Path(path).open("rb") as file:
         return b"VP8L" not in file.read(4096)

@@ -1,0 +1,97 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from mmseg_eaformer.cli import main
+
+TEXT = np.zeros((20, 40), np.uint8)
+TEXT[5:10, 10:20] = 255
+SHIFTED = np.roll(TEXT, 5, axis=1)
+
+
+def save(name, pixels, **options):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(pixels).save(name, **options)
+
+
+@pytest.fixture(autouse=True)
+def folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, predicted in [("good", TEXT), ("sub/poor", SHIFTED)]:
+        save(f"val/masks/{name}.png", TEXT)
+        save(f"predicted/{name}.png", predicted)
+
+
+@pytest.fixture
+def report(capsys):
+    def run(*arguments):
+        assert main(["evaluate", "predicted", *arguments, "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    return run
+
+
+@pytest.mark.parametrize("labelled", ["val", "val/masks"])
+def test_scores_and_worst_pictures(report, labelled):
+    save("predicted/extra.png", TEXT)
+    result = report(labelled)
+    assert result["fgIoU"] == 100 * (50 + 25) / (50 + 75)
+    assert result["worst"] == [dict(name="sub/poor", fgIoU=100 / 3), dict(name="good", fgIoU=100)]
+    assert (result["pictures"], result["predictions_without_labels"]) == (2, 1)
+
+
+@pytest.mark.parametrize("form", [np.invert, lambda mask: mask // 255])
+def test_other_forms_on_either_side_score_the_same(report, form):
+    for name, predicted in [("good", TEXT), ("sub/poor", SHIFTED)]:
+        save(f"other/{name}_gt.bmp", form(TEXT))
+        save(f"predicted/{name}.png", form(predicted))
+    assert report("other")["fgIoU"] == report("val")["fgIoU"] == 60
+
+
+def test_errors_are_drawn_in_colour(capsys):
+    assert main(["evaluate", "predicted", "val", "-o", "errors", "--worst", "1"]) == 0
+    assert "fgIoU  33.33  sub/poor" in capsys.readouterr().out
+    (path,) = Path("errors").rglob("*.png")
+    ground, missed, correct, false = np.asarray(Image.open(path))[7, [0, 12, 17, 22]]
+    assert (ground.max(), missed.argmax(), correct.min(), false.argmax()) == (0, 2, 255, 0)
+
+
+def test_polygons_saved_beside_their_photos(report):
+    for name in ("good", "sub/poor"):
+        save(f"labelme/{name}.jpg", TEXT)
+        Path(f"labelme/{name}.json").write_text(json.dumps(dict(shapes=[dict(points=[[10, 5], [19, 9]])])))
+    result = report("labelme", "-o", "errors")
+    assert (result["PixelPrecision"], result["WordRecall"]) == (90, 100)
+    assert Image.open("errors/sub/poor.errors.png").getpixel((24, 7)) == (255, 48, 48)
+
+
+@pytest.mark.parametrize("labelled", ["val", "val/masks"])
+def test_labels_that_follow_a_photos_stored_pixels(report, labelled):
+    exif = Image.Exif()
+    exif[274] = 6
+    save("val/images/good.jpg", TEXT, exif=exif)
+    save("predicted/good.png", np.rot90(TEXT, -1))
+    assert report(labelled)["fgIoU"] == 60
+
+
+@pytest.mark.parametrize(
+    ("damage", "arguments", "message"),
+    [
+        (lambda: Path("predicted/good.png").unlink(), ["val"], "no prediction for 'good'"),
+        (lambda: Path("predicted/good.png").write_text(""), ["val"], "good.png: the file is empty"),
+        (lambda: save("predicted/good.png", TEXT[:10]), ["val"], "good.png is 40×10"),
+        (lambda: Path("empty").mkdir(), ["empty"], "holds no masks"),
+        (lambda: Path("val/images").mkdir(), ["."], "such as val"),
+        (lambda: None, ["nowhere"], "nowhere is not a folder"),
+        (lambda: None, ["val", "-o", "val/masks"], "is inside val"),
+    ],
+)
+def test_faults_stop_it_with_a_message(capsys, damage, arguments, message):
+    damage()
+    assert main(["evaluate", "predicted", *arguments]) == 1
+    printed = capsys.readouterr()
+    assert message in printed.err
+    assert printed.out == ""
