@@ -10,6 +10,8 @@ from .benchmarks import (
     TotalTextDataset,
 )
 from .folder import TextFolderDataset
+from .synthetic import SyntheticTextDataset
+from .transforms import PackTextInputs, RandomLook, RandomScaledCrop, RandomShowThrough
 
 __all__ = [
     "BTSDataset",
@@ -17,6 +19,11 @@ __all__ = [
     "HierTextDataset",
     "ICDAR13Dataset",
     "MLTSDataset",
+    "SyntheticTextDataset",
+    "PackTextInputs",
+    "RandomLook",
+    "RandomScaledCrop",
+    "RandomShowThrough",
     "TextFolderDataset",
     "TextSegDataset",
     "TotalTextDataset",

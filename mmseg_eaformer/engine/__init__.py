@@ -1,0 +1,8 @@
+"""Parts for mmengine's runner."""
+
+from .loop import SeekingTrainLoop
+from .optimizer import GroupedOptimWrapperConstructor
+from .sampler import MixingSampler
+from .schedule import WarmupThenDecay
+
+__all__ = ["GroupedOptimWrapperConstructor", "MixingSampler", "SeekingTrainLoop", "WarmupThenDecay"]

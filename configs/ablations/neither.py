@@ -1,0 +1,3 @@
+# No edges at all: SegFormer.
+_base_ = "../eaformer_textseg.py"
+model = dict(neck=None, backbone=dict(fusion_stage=None))

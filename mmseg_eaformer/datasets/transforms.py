@@ -1,0 +1,153 @@
+"""Augmentation that keeps masks exact, and packing with area targets."""
+
+import math
+
+import cv2
+import numpy as np
+import torch
+from mmcv.transforms import BaseTransform
+from mmengine.structures import PixelData
+from mmseg.datasets import PackSegInputs
+from mmseg.registry import TRANSFORMS
+
+from ..models.area_target import IGNORE, area_from_mask
+
+# These draw from numpy's global generator, which is the one that mmengine seeds in each worker.
+random = np.random
+
+
+def _log_uniform(low: float, high: float) -> float:
+    return math.exp(random.uniform(math.log(low), math.log(high)))
+
+
+def _warp(source: np.ndarray, matrix: np.ndarray, size: tuple[int, int], shrink: int) -> np.ndarray:
+    """Interpolating at a finer grid and then averaging keeps thin strokes when a picture shrinks."""
+    finer = matrix * shrink
+    finer[:, 2] += (shrink - 1) / 2
+    fine = cv2.warpAffine(
+        source, finer, (size[0] * shrink, size[1] * shrink), borderMode=cv2.BORDER_REPLICATE
+    )
+    return fine if shrink == 1 else cv2.resize(fine, size, interpolation=cv2.INTER_AREA)
+
+
+@TRANSFORMS.register_module()
+class RandomScaledCrop(BaseTransform):
+    """Scale, turn and crop in one step, whose cost does not depend on the picture's size.
+
+    Masks are interpolated and then thresholded: the nearest pixel would leave their outlines jagged.
+
+    Args:
+        crop_size: Height and width. A picture that is smaller after scaling gives a smaller crop.
+        scale_range: Relative to the picture's own size.
+        max_turn: In degrees, for half of the crops. Corners that leave the picture are ignored.
+        text_share: How often the crop is placed over a pixel of text, not just anywhere.
+    """
+
+    def __init__(
+        self,
+        crop_size: tuple[int, int],
+        scale_range: tuple[float, float] = (0.5, 2.0),
+        max_turn: float = 0.0,
+        text_share: float = 0.5,
+    ) -> None:
+        self.crop_size, self.scale_range = crop_size, scale_range
+        self.max_turn, self.text_share = max_turn, text_share
+
+    def _centre(self, results: dict, reach: np.ndarray) -> np.ndarray:
+        extent = np.array(results["img"].shape[1::-1])
+        centre = random.uniform(reach, extent - reach)
+        if random.rand() < self.text_share:
+            rows, columns = np.nonzero(results.get("gt_area_map", results["gt_seg_map"])[::4, ::4] == 1)
+            if len(rows):
+                pick = random.randint(len(rows))
+                centre = 4 * np.array([columns[pick], rows[pick]]) + random.uniform(-0.8, 0.8, 2) * reach
+        return centre.clip(reach, np.maximum(extent - reach, reach)) - 0.5
+
+    def transform(self, results: dict) -> dict:
+        scale = _log_uniform(*self.scale_range)
+        extent = results["img"].shape[1::-1]
+        size = np.minimum(self.crop_size[::-1], np.maximum(np.multiply(extent, scale), 1)).astype(int)
+        centre = self._centre(results, np.minimum(size / scale, extent) / 2)
+        turn = random.uniform(-self.max_turn, self.max_turn) if random.rand() < 0.5 else 0
+        matrix = cv2.getRotationMatrix2D(centre.tolist(), turn, scale)
+        matrix[:, 2] += (size - 1) / 2 - centre
+        width, height = size.tolist()
+        shrink = max(round(1 / scale), 1)
+
+        results["img"] = _warp(results["img"], matrix, (width, height), shrink)
+        for key in results["seg_fields"]:
+            labels = results[key]
+            text = _warp(cv2.compare(labels, np.array(1.0), cv2.CMP_EQ), matrix, (width, height), shrink)
+            nearest = cv2.warpAffine(
+                labels, matrix, (width, height), flags=cv2.INTER_NEAREST, borderValue=(IGNORE,)
+            )
+            results[key] = (text > 127).view(np.uint8) | ((nearest == IGNORE).view(np.uint8) * IGNORE)
+        results["img_shape"] = height, width
+        return results
+
+
+@TRANSFORMS.register_module()
+class RandomShowThrough(BaseTransform):
+    """Darken a page with a blurred mirror image of its text, as ink shows through from the back."""
+
+    def __init__(self, prob: float = 0.3) -> None:
+        self.prob = prob
+
+    def transform(self, results: dict) -> dict:
+        text = results["gt_seg_map"] == 1
+        if random.rand() >= self.prob or text.all() or not text.any():
+            return results
+        image = results["img"]
+        ink, paper = (np.array(cv2.mean(image, part.view(np.uint8))[:3]) for part in (text, ~text))
+        back = np.roll(text[:, ::-1], random.randint(len(text)), axis=0).astype(np.float32)
+        back = cv2.GaussianBlur(back, (0, 0), _log_uniform(0.7, 2.5)) * random.uniform(0.2, 0.75) * ~text
+        results["img"] = (
+            (image + back[..., None] * (ink - paper).astype(np.float32)).clip(0, 255).astype(np.uint8)
+        )
+        return results
+
+
+@TRANSFORMS.register_module()
+class RandomLook(BaseTransform):
+    """Change colour, contrast, sharpness and noise, and now and then swap dark for light."""
+
+    def __init__(self, invert_prob: float = 0.1) -> None:
+        self.invert_prob = invert_prob
+
+    def transform(self, results: dict) -> dict:
+        image = results["img"]
+        if random.rand() < 0.2:
+            image = cv2.GaussianBlur(image, (0, 0), random.uniform(0.4, 1.2))
+        saturation = 0 if random.rand() < 0.15 else random.uniform(0.6, 1.4)
+        mixing = saturation * np.eye(3) + (1 - saturation) / 3
+        image = cv2.transform(image, random.permutation(mixing) if random.rand() < 0.3 else mixing)
+
+        levels = np.linspace(0, 1, 256)[:, None] ** _log_uniform(0.6, 1.7)
+        contrast = _log_uniform(0.45, 1.1)
+        levels = (levels * contrast + random.uniform(0, 1) * (1 - contrast)) * random.uniform(0.88, 1.05, 3)
+        if random.rand() < self.invert_prob:
+            levels = 1 - levels
+        image = cv2.LUT(image, (255 * levels).clip(0, 255).round().astype(np.uint8)[None])
+
+        if random.rand() < 0.2:
+            amplitude = random.randint(2, 10)
+            noise = random.randint(-amplitude, amplitude + 1, (*image.shape[:2], 1), np.int16)
+            image = (image + noise).clip(0, 255).astype(np.uint8)
+        if random.rand() < 0.2:
+            jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, random.randint(35, 95)])[1]
+            image = cv2.imdecode(jpeg, cv2.IMREAD_COLOR)
+        results["img"] = image
+        return results
+
+
+@TRANSFORMS.register_module()
+class PackTextInputs(PackSegInputs):
+    """``PackSegInputs`` plus ``gt_area``: from polygons where the set has them, else from the augmented mask."""
+
+    def transform(self, results: dict) -> dict:
+        packed = super().transform(results)
+        if "gt_seg_map" in results:
+            mask = results["gt_seg_map"]
+            area = results["gt_area_map"] if "gt_area_map" in results else area_from_mask(mask)
+            packed["data_samples"].gt_area = PixelData(data=torch.from_numpy(area[None].copy()))
+        return packed

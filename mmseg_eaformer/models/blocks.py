@@ -1,0 +1,57 @@
+"""The MiT transformer block, with mmseg's parameter names."""
+
+import torch
+import torch.nn.functional as F
+from mmcv.cnn.bricks import DropPath
+from torch import Tensor, nn
+
+from .attention import ReducedAttention
+from .layers import ChannelNorm, is_cpu_inference, pointwise
+
+_HIDDEN_IN_CACHE = 1 << 21
+
+
+class MixFFN(nn.Module):
+    def __init__(self, channels: int, hidden: int) -> None:
+        super().__init__()
+        self.hidden = hidden
+        self.layers = nn.ModuleDict(
+            {
+                "0": nn.Conv2d(channels, hidden, 1),
+                "1": nn.Conv2d(hidden, hidden, 3, padding=1, groups=hidden),
+                "4": nn.Conv2d(hidden, channels, 1),
+            }
+        )
+
+    def _mix(self, x: Tensor) -> Tensor:
+        widen, depthwise, narrow = self.layers.values()
+        x = depthwise(pointwise(x, widen.weight, widen.bias))
+        return pointwise(F.gelu(x), narrow.weight, narrow.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        if not is_cpu_inference(x):
+            return self._mix(x)
+        # Bands of rows, each with one row of context, spare the system from mapping huge tensors.
+        rows = max(_HIDDEN_IN_CACHE // (len(x) * x.shape[3] * self.hidden), 32)
+        bands = []
+        for top in range(0, x.shape[2], rows):
+            above = min(top, 1)
+            bands.append(self._mix(x[:, :, top - above : top + rows + 1])[:, :, above : above + rows])
+        return bands[0] if len(bands) == 1 else torch.cat(bands, dim=2)
+
+
+class MiTBlock(nn.Module):
+    def __init__(
+        self, channels: int, heads: int, reduction: int, mlp_ratio: int, drop_path: float, window: int | None
+    ) -> None:
+        super().__init__()
+        self.norm1 = ChannelNorm(channels)
+        self.attn = ReducedAttention(channels, heads, reduction, window)
+        self.norm2 = ChannelNorm(channels)
+        self.ffn = MixFFN(channels, mlp_ratio * channels)
+        self.drop_path = DropPath(drop_path)
+
+    def forward(self, x: Tensor) -> Tensor:
+        normed = self.norm1(x)
+        x = x + self.drop_path(self.attn(normed, normed))
+        return x + self.drop_path(self.ffn(self.norm2(x)))

@@ -1,0 +1,88 @@
+"""Canny edges: OpenCV's on the CPU, and the same steps on tensors for GPUs and traced graphs."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+import torch
+import torch.nn.functional as F
+from mmseg.registry import MODELS
+from torch import Tensor, nn
+
+Sizes = Sequence[tuple[int, int]]
+
+_TAN_22_5 = 13573 / 2**15  # as OpenCV rounds it
+
+
+def opencv_canny(pixels: Tensor, low: float, high: float, sizes: Sizes | None = None) -> Tensor:
+    planes = pixels.to(torch.uint8).numpy()
+    edges = np.zeros((len(planes), 1, *planes.shape[2:]), np.uint8)
+    for index, (height, width) in enumerate(sizes or [planes.shape[2:]] * len(planes)):
+        picture = cv2.merge(list(planes[index, :, :height, :width]))
+        edges[index, 0, :height, :width] = cv2.Canny(picture, low, high) & 1
+    return torch.from_numpy(edges).float()
+
+
+def _strongest_gradient(pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Sobel's dx, dy and |dx| + |dy|, from the first channel in which the last is largest."""
+    padded = F.pad(pixels, (1, 1, 1, 1), mode="replicate")
+    across, down = padded[..., 2:] - padded[..., :-2], padded[..., 2:, :] - padded[..., :-2, :]
+    dx = across[..., :-2, :] + 2 * across[..., 1:-1, :] + across[..., 2:, :]
+    dy = down[..., :-2] + 2 * down[..., 1:-1] + down[..., 2:]
+    magnitude, channel = (dx.abs() + dy.abs()).max(dim=1, keepdim=True)
+    return dx.gather(1, channel), dy.gather(1, channel), magnitude
+
+
+def _is_ridge(dx: Tensor, dy: Tensor, magnitude: Tensor) -> Tensor:
+    """Non-maximum suppression along the gradient, with ties broken as OpenCV breaks them."""
+    padded = F.pad(magnitude, (1, 1, 1, 1))
+    span = {-1: slice(None, -2), 0: slice(1, -1), 1: slice(2, None)}
+
+    def rise(down: int, right: int) -> Tensor:
+        return magnitude - padded[..., span[down], span[right]]
+
+    horizontal = dy.abs() < dx.abs() * _TAN_22_5
+    vertical = dy.abs() > dx.abs() * (_TAN_22_5 + 2)
+    diagonal, falling = ~(horizontal | vertical), dx * dy > 0
+    return (
+        horizontal & (rise(0, -1) > 0) & (rise(0, 1) >= 0)
+        | vertical & (rise(-1, 0) > 0) & (rise(1, 0) >= 0)
+        | diagonal & falling & (rise(-1, -1) > 0) & (rise(1, 1) > 0)
+        | diagonal & ~falling & (rise(-1, 1) > 0) & (rise(1, -1) > 0)
+    )
+
+
+def tensor_canny(pixels: Tensor, low: float, high: float, steps: int, sizes: Sizes | None = None) -> Tensor:
+    """Weak edges are followed for ``steps`` pixels: to ask whether they have ended would stall a GPU."""
+    inside = torch.ones_like(pixels[:, :1])
+    if sizes is not None:
+        pixels = pixels.clone()
+        for picture, keep, (height, width) in zip(pixels, inside, sizes, strict=True):
+            picture[:, height:] = picture[:, height - 1 : height]
+            picture[:, :, width:] = picture[:, :, width - 1 : width]
+            keep[:, height:] = 0
+            keep[:, :, width:] = 0
+    dx, dy, magnitude = _strongest_gradient(pixels)
+    magnitude = magnitude * inside
+    candidates = (_is_ridge(dx, dy, magnitude) & (magnitude > low)).float()
+    edges = candidates * (magnitude > high).float()
+    for _ in range(steps):
+        edges = F.max_pool2d(edges, 3, 1, 1) * candidates
+    return edges
+
+
+@MODELS.register_module()
+class CannyEdges(nn.Module):
+    """(B, 3, H, W) whole numbers from 0 to 255 -> (B, 1, H, W) edges of 0 and 1.
+
+    ``sizes`` gives each picture's height and width without its padding, whose border is no edge.
+    """
+
+    def __init__(self, low: float = 100, high: float = 200, steps: int = 64) -> None:
+        super().__init__()
+        self.low, self.high, self.steps = low, high, steps
+
+    def forward(self, pixels: Tensor, sizes: Sizes | None = None) -> Tensor:
+        if pixels.is_cpu and not torch.jit.is_tracing():
+            return opencv_canny(pixels, self.low, self.high, sizes)
+        return tensor_canny(pixels.float(), self.low, self.high, self.steps, sizes)

@@ -1,0 +1,144 @@
+"""The segmentor, which runs the neck before the backbone and adds the area loss."""
+
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from mmengine.config import ConfigDict
+from mmengine.structures import PixelData
+from mmseg.models import EncoderDecoder
+from mmseg.registry import MODELS
+from mmseg.utils import OptSampleList, SampleList, add_prefix
+from torch import Tensor
+
+from .backbone import STRIDES, EdgeGuidedMiT
+from .canny import Sizes
+from .features import GuidedFeatures
+from .layers import resize
+from .precision import precision_context
+from .supervision import AreaTargets
+
+
+def _unpadded_sizes(inputs: Tensor, metas: list[dict]) -> Sizes:
+    """mmseg pads on the right and below, and records it under one name in training and another in tests."""
+    paddings = [meta.get("img_padding_size", meta.get("padding_size", (0, 0, 0, 0))) for meta in metas]
+    return [(inputs.shape[2] - bottom, inputs.shape[3] - right) for _, right, _, bottom in paddings]
+
+
+def _pad_to_stride(x: Tensor, value: float = 0) -> Tensor:
+    """On other sizes, enlarging the feature maps would shift the mask by up to three pixels."""
+    below, right = (-side % STRIDES[-1] for side in x.shape[-2:])
+    return F.pad(x, (0, right, 0, below), value=value) if below or right else x
+
+
+def _window_starts(length: int, window: int, stride: int) -> list[int]:
+    last = max(length - window, 0)
+    return [*range(0, last, stride), last]
+
+
+@MODELS.register_module()
+class EAFormer(EncoderDecoder):
+    """``EncoderDecoder`` with ``loss = CE(mask) + lambda * CE(area)``.
+
+    Args:
+        loss_area: Config of the area loss, whose ``loss_weight`` is the paper's lambda.
+        share_detector: Append the detector's feature maps to the backbone's, for the decoder.
+        **parts: ``EncoderDecoder``'s arguments. ``train_cfg`` and ``test_cfg`` also take ``precision``:
+            ``'fp32'``, ``'bf16'``, or ``'auto'`` for the faster of them on this hardware.
+    """
+
+    def __init__(self, loss_area: dict | None = None, share_detector: bool = False, **parts: Any) -> None:
+        super().__init__(**parts)
+        self.train_cfg: ConfigDict = ConfigDict({"precision": "auto", **(self.train_cfg or {})})
+        self.test_cfg: ConfigDict = ConfigDict(
+            {"mode": "whole", "precision": "fp32", **(self.test_cfg or {})}
+        )
+        self.loss_area = MODELS.build({"type": "TextLoss", **(loss_area or {})})
+        self.share_detector = share_detector
+        self.area_targets = AreaTargets()
+        self.to(memory_format=torch.channels_last)
+
+    def original_pixels(self, inputs: Tensor) -> Tensor:
+        """Undo the data preprocessor: Canny's thresholds mean something only on pixels from 0 to 255."""
+        preprocessor = self.data_preprocessor
+        if hasattr(preprocessor, "std"):
+            inputs = torch.addcmul(preprocessor.mean, inputs, preprocessor.std)
+        pixels = inputs.detach().round().clamp_(0, 255).to(torch.uint8)
+        # The order of the channels settles ties between their gradients.
+        swapped = any(
+            getattr(preprocessor, name, False) for name in ("channel_conversion", "_channel_conversion")
+        )
+        return pixels.flip(1) if swapped else pixels
+
+    def extract_feat(self, inputs: Tensor, sizes: Sizes | None = None) -> GuidedFeatures:
+        if not self.with_neck:
+            return GuidedFeatures(self.backbone(inputs), inputs, None)
+        guidance = self.neck(inputs, self.original_pixels(inputs), sizes)
+        if isinstance(self.backbone, EdgeGuidedMiT):
+            levels = self.backbone(inputs, guidance.text_edges, guidance.detector_features)
+        else:
+            levels = list(self.backbone(inputs))
+        if self.share_detector:
+            for index, shared in enumerate(guidance.detector_features):
+                shared = resize(shared, levels[index].shape[2:])
+                levels[index] = torch.cat([levels[index].to(shared.dtype), shared], dim=1)
+        return GuidedFeatures(levels, inputs, guidance)
+
+    def _forward(self, inputs: Tensor, data_samples: OptSampleList = None) -> Tensor:
+        height, width = inputs.shape[2:]
+        return self.decode_head(self.extract_feat(_pad_to_stride(inputs), [(height, width)] * len(inputs)))
+
+    def loss(self, inputs: Tensor, data_samples: SampleList) -> dict[str, Tensor]:
+        sizes = _unpadded_sizes(inputs, [sample.metainfo for sample in data_samples])
+        inputs = _pad_to_stride(inputs)
+        for sample in data_samples:
+            sample.gt_sem_seg = PixelData(data=_pad_to_stride(sample.gt_sem_seg.data, 255))
+        with precision_context(self.train_cfg.precision, inputs.device):
+            features = self.extract_feat(inputs, sizes)
+            losses = self._decode_head_forward_train(features, data_samples)
+            if self.with_auxiliary_head:
+                losses |= self._auxiliary_head_forward_train(features, data_samples)
+        if features.guidance is not None and features.guidance.area_logits is not None:
+            area_logits = resize(features.guidance.area_logits, inputs.shape[2:])
+            loss = self.loss_area(area_logits, self.area_targets(data_samples).long(), ignore_index=255)
+            losses |= add_prefix({"loss_area": loss}, "neck")
+        return losses
+
+    def _logits(self, inputs: Tensor, sizes: Sizes) -> Tensor:
+        padded = _pad_to_stride(inputs)
+        with precision_context(self.test_cfg.precision, inputs.device):
+            features = self.extract_feat(padded, sizes)
+            metas = [{"img_shape": padded.shape[2:]}] * len(inputs)
+            logits = self.decode_head.predict(features, metas, self.test_cfg)
+        return logits[:, :, : inputs.shape[2], : inputs.shape[3]].float()
+
+    def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        return self._logits(inputs, _unpadded_sizes(inputs, batch_img_metas))
+
+    def slide_inference(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
+        """mmseg's windows. Its own loop pads each result to the whole picture, which is quadratic."""
+        height, width = inputs.shape[2:]
+        (rows, columns), (down, across) = self.test_cfg.crop_size, self.test_cfg.stride
+        if down > rows or across > columns:
+            raise ValueError("test_cfg.stride is larger than test_cfg.crop_size, which would skip pixels.")
+        sizes = _unpadded_sizes(inputs, batch_img_metas)
+        total = inputs.new_zeros((len(inputs), self.out_channels, height, width), dtype=torch.float32)
+        count = total.new_zeros((height, width))
+        for top in _window_starts(height, rows, down):
+            for left in _window_starts(width, columns, across):
+                window = ..., slice(top, top + rows), slice(left, left + columns)
+                inside = [(min(max(h - top, 1), rows), min(max(w - left, 1), columns)) for h, w in sizes]
+                total[window] += self._logits(inputs[window], inside)
+                count[window] += 1
+        return total.div_(count)
+
+    def postprocess_result(self, seg_logits: Tensor, data_samples: OptSampleList = None) -> SampleList:
+        """mmseg's result for two classes, by a comparison: on a CPU its argmax takes 0.17 s a megapixel."""
+        if data_samples is None or self.out_channels != 2 or any(s.get("flip") for s in data_samples):
+            return super().postprocess_result(seg_logits, data_samples)
+        sizes = _unpadded_sizes(seg_logits, [sample.metainfo for sample in data_samples])
+        for logits, (height, width), sample in zip(seg_logits, sizes, data_samples, strict=True):
+            logits = resize(logits[None, :, :height, :width], tuple(sample.ori_shape), self.align_corners)[0]
+            sample.seg_logits = PixelData(data=logits)
+            sample.pred_sem_seg = PixelData(data=(logits[1:] > logits[:1]).long())
+        return data_samples
