@@ -8,36 +8,35 @@ import numpy as np
 from .canvas import Canvas, blend
 from .chance import Chance
 from .colours import WHITE, any_colour, mix
-from .textures import clouds, colourise, grain, smooth_field, soften, stretch
+from .textures import Shape, clouds, colourise, grain, smooth_field, soften, stretch
+
+_LEAST_CONTRAST = 22
 
 
 def photograph(rng: Chance, canvas: Canvas, clean: bool) -> np.ndarray:
     """The finished picture. A ``clean`` one, such as a screenshot, is at most compressed."""
     image, contrast = canvas.image, canvas.least_contrast
     if not clean:
-        image, kept = _light(rng, image, most_loss=min(0.65, max(0.0, 1 - 20 / max(contrast, 1))))
+        image, kept = _light(rng, image, contrast)
         contrast *= kept
-        image = _blur(rng, image, min(canvas.smallest_em, 70))
+        # Pictures without text are no blurrier than the rest, or blur would give the answer away.
+        image = _blur(rng, image, min(canvas.smallest_em, 70) if canvas.texts else rng.log_uniform(8, 70))
         if rng.happens(0.75):
-            strength = min(rng.log_uniform(1, 12), contrast / 6) / 32
+            strength = min(rng.log_uniform(0.8, 10), contrast / 6) / 32
             image = cv2.addWeighted(image, 1, grain(rng, canvas.shape), strength, -128 * strength)
         if rng.happens(0.2):
             amount = rng.uniform(0.4, 1.6)
             image = cv2.addWeighted(image, 1 + amount, soften(image, rng.uniform(0.8, 1.8)), -amount, 0)
-        if rng.happens(0.04) and contrast > 70:
-            image = cv2.addWeighted(image, 0.5, cv2.transform(image, _TO_GREY), 0.5, 0)
     if rng.happens(0.5):
         worst = 55 if canvas.smallest_em < 11 or contrast < 30 else 20
         image = _compress(image, rng.randint(worst, 95))
     return image
 
 
-_TO_GREY = np.array([[0.299, 0.587, 0.114]] * 3)
-
-
-def _light(rng: Chance, image: np.ndarray, most_loss: float) -> tuple[np.ndarray, float]:
+def _light(rng: Chance, image: np.ndarray, contrast: float) -> tuple[np.ndarray, float]:
     """The lit picture, and the share of contrast that is left where the light is worst."""
     shape, kept = image.shape[:2], 1.0
+    most_loss = min(0.65, 1 - _LEAST_CONTRAST / max(contrast, _LEAST_CONTRAST))
     if rng.happens(0.65):
         loss = rng.uniform(0.2, 1) * most_loss
         field = smooth_field(rng, shape, rng.randint(2, 4), rng.randint(2, 4))
@@ -48,16 +47,29 @@ def _light(rng: Chance, image: np.ndarray, most_loss: float) -> tuple[np.ndarray
             field, loss = stretch(field, 120 - penumbra, 120 + penumbra), loss * 0.8
         lamp = mix(WHITE, any_colour(rng), rng.uniform(0, 0.25))
         light = colourise(field, [channel * (1 - loss) for channel in lamp], lamp)
-        image, kept = cv2.multiply(image, light, scale=1 / max(lamp)), 1 - loss
+        # A camera makes up for some of the shade, but pale text must not burn out.
+        exposure = 1 + min(rng.uniform(0, 0.5) * loss, contrast / 700)
+        image, kept = cv2.multiply(image, light, scale=exposure / max(lamp)), 1 - loss
     room = 1 - (1 - most_loss) / kept
     if room > 0.1 and rng.happens(0.25):  # glare, or haze
         veil = rng.uniform(0.3, 1) * room
         glare = stretch(
             smooth_field(rng, shape, rng.randint(1, 5), rng.randint(1, 5)), rng.uniform(0, 170), 255
         )
+        if rng.happens(0.4):
+            glare = _highlight(rng, shape)
         blend(image, glare, mix(WHITE, any_colour(rng), 0.15), veil)
         kept *= 1 - veil
     return image, kept
+
+
+def _highlight(rng: Chance, shape: Shape) -> np.ndarray:
+    """The reflection of a flash or a lamp."""
+    spread = rng.uniform(0.05, 0.25) * max(shape)
+    bells = [
+        np.exp(-(((np.arange(n) - rng.uniform(0, n)) / (spread * rng.uniform(0.6, 2))) ** 2)) for n in shape
+    ]
+    return cv2.convertScaleAbs(np.outer(*bells), alpha=300)
 
 
 def _blur(rng: Chance, image: np.ndarray, em: float) -> np.ndarray:

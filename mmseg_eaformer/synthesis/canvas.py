@@ -12,7 +12,7 @@ from .typesetting import Word
 
 Box = tuple[slice, slice]
 EVERYWHERE: Box = (slice(None), slice(None))
-_RIDGE_HEIGHT = 18  # of 255; lower would put nubs on the rims of round letters
+_RIDGE_HEIGHT = 14  # of 255; lower would put nubs on the rims of round letters
 
 
 class Canvas:
@@ -50,5 +50,5 @@ def stroke_mask(coverage: np.ndarray, em: float) -> np.ndarray:
     mask = at_least(coverage, min(128, max(92, 62 + 3.7 * em)))
     for kernel in (np.ones((3, 1), np.uint8), np.ones((1, 3), np.uint8)):
         crest = ~at_least(cv2.subtract(cv2.dilate(coverage, kernel), coverage), 1)
-        mask |= crest & at_least(cv2.subtract(coverage, cv2.erode(coverage, kernel)), _RIDGE_HEIGHT)
+        mask |= crest & at_least(cv2.morphologyEx(coverage, cv2.MORPH_TOPHAT, kernel), _RIDGE_HEIGHT)
     return mask

@@ -30,12 +30,12 @@ def any_colour(rng: Chance) -> Colour:
     kind = rng.random()
     if kind < 0.25:
         saturation, value = rng.uniform(0, 0.15), rng.uniform(0.72, 1)
-    elif kind < 0.45:
+    elif kind < 0.42:
         saturation, value = rng.uniform(0, 0.5), rng.uniform(0.02, 0.25)
-    elif kind < 0.68:
+    elif kind < 0.63:
         saturation, value = rng.uniform(0, 0.45), rng.uniform(0.3, 0.9)
     else:
-        saturation, value = rng.uniform(0.5, 1), rng.uniform(0.4, 1)
+        saturation, value = rng.uniform(0.5, 1), rng.uniform(0.5, 1)
     return tuple(255 * channel for channel in colorsys.hsv_to_rgb(hue % 1, saturation, value))
 
 
@@ -46,6 +46,10 @@ def contrasting(rng: Chance, others: Sequence[Colour], least: float) -> Colour:
         if all(contrast(colour, other) >= least for other in others):
             return colour
     return max((BLACK, WHITE), key=lambda colour: min(contrast(colour, other) for other in others))
+
+
+def lamp_colour(rng: Chance) -> Colour:
+    return tuple(255 * channel for channel in colorsys.hsv_to_rgb(rng.random(), rng.uniform(0.6, 1), 1))
 
 
 def paper_colour(rng: Chance, aged: bool) -> Colour:

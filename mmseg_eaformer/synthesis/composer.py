@@ -10,6 +10,7 @@ from .canvas import Canvas, at_least, stroke_mask
 from .chance import Chance
 from .colours import Colour
 from .fonts import FontLibrary
+from .glyphs import stroke_width
 from .lettering import Look, paint_letters
 from .ornaments import decorate, icon
 from .placement import Placement, Pose, choose_pose
@@ -110,18 +111,25 @@ class Composer:
             canvas.cover(place.box, place.warp(block.panel), surface)
         if not cv2.countNonZero(at_least(body, 48)):
             return
+        if look.dotted:
+            dots = place.warp(self._dot_grid(block.ink.shape, max(3, round(em * oversampling(em) / 13))))
+            body = cv2.multiply(body, dots, scale=1 / 255)
         tones = None
         if block.letter_edges and rng.happens(0.08 * look.fancy):
             tones = place.warp(self._letter_tones(block))
         strength = paint_letters(rng, canvas.image[place.box], body, em, look, self.backgrounds, tones)
         if block.words:
-            canvas.mask[place.box] |= stroke_mask(ink, em)
+            strokes = stroke_mask(ink, em)
+            canvas.mask[place.box] |= strokes
             canvas.texts.append((place, block.words))
             smallest = min(
                 em, max(word.bottom - word.top for word in block.words[-3:]) * 1.3 / oversampling(em)
             )
-            canvas.smallest_em = min(canvas.smallest_em, smallest)
-            canvas.least_contrast = min(canvas.least_contrast, strength)
+            # Thin strokes drown in blur like those of smaller text, and carry less of their colour.
+            canvas.smallest_em = min(canvas.smallest_em, smallest, 13 * stroke_width(ink) or em)
+            canvas.least_contrast = min(
+                canvas.least_contrast, strength * (cv2.mean(ink, strokes)[0] / 255 or 1)
+            )
 
     @staticmethod
     def _collides(canvas: Canvas, place: Placement, block: Block, body: np.ndarray, margin: int) -> bool:
@@ -134,6 +142,13 @@ class Composer:
         panel = at_least(place.warp(block.panel), 128)
         hidden = cv2.countNonZero(earlier & panel) / cv2.countNonZero(canvas.mask)
         return hidden > 0.25 or bool(cv2.countNonZero(earlier & reach & ~panel))
+
+    @staticmethod
+    def _dot_grid(shape: Shape, pitch: int) -> np.ndarray:
+        """Lamps with dimmer gaps. The gaps stay in the mask, as a person would paint the whole stroke."""
+        profile = np.sin(np.linspace(0, np.pi, pitch, endpoint=False))
+        lamp = np.clip(100 + 220 * np.outer(profile, profile), 0, 255).astype(np.uint8)
+        return np.tile(lamp, (shape[0] // pitch + 1, shape[1] // pitch + 1))[: shape[0], : shape[1]]
 
     def _letter_tones(self, block: Block) -> np.ndarray:
         tones = np.full(block.ink.shape, 32, np.uint8)

@@ -6,6 +6,7 @@ import logging
 import os
 import re
 import zlib
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -17,11 +18,11 @@ import numpy as np
 from fontTools.ttLib import TTFont
 
 from ..io.files import write_atomically
-from .glyphs import render_glyph
+from .glyphs import render_glyph, stroke_width
 from .words import CHARACTERS
 
 BUNDLED_FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_SCAN_VERSION = f"1-{zlib.crc32(CHARACTERS.encode()):x}"
+_SCAN_VERSION = f"3-{zlib.crc32(CHARACTERS.encode()):x}"
 _PROBES = "ABEFGHKMNPRSTUWZabdeghkmnprstuwy"
 _PICTOGRAM_RANGES = [
     (0x2190, 0x2199),  # arrows
@@ -38,6 +39,8 @@ _PICTOGRAM_RANGES = [
 # Icon fonts name their glyphs, which lets us pass over the ones that show letters or digits.
 _LETTERED_ICON = re.compile(
     r"alpha|numeric|format|roman|letter|text|font|lang|file|box|sign|sort|calend|curr|case|cc|logo|uni|"
+    r"sleep|snooze|parking|hospital|help|question|info|alert|percent|counter|watermark|keyboard|currency|"
+    r"google|microsoft|apple|face?book|twitter|linked|youtube|square|circle|translat|spell|"
     r"glyph|\d|(^|[-_])[a-z]{1,3}($|[-_])"
 )
 
@@ -50,6 +53,7 @@ class FontFacts:
     coverage: str  # in hexadecimal: bit i is set if the font has CHARACTERS[i]
     likeness: float  # how much its Latin letters look like letters, up to 1
     x_height: float  # in ems
+    stroke: float  # mean width, in ems
     icons: list[int]  # code points
 
 
@@ -80,16 +84,27 @@ def _read_facts(path: Path) -> FontFacts | None:
             family = font["name"].getBestFamilyName() or path.stem
             weight = font["OS/2"].usWeightClass if "OS/2" in font else 400
             italic = bool(font["head"].macStyle & 2)
-        has_latin = all(ord(letter) in names for letter in _PROBES)
+        known = _real_characters(path, [character for character in CHARACTERS if ord(character) in names])
+        has_latin = known.issuperset(_PROBES)
         x_height = render_glyph(str(path), 48, "x").bitmap.shape[0] / 48 if has_latin else 0.5
         likeness = _likeness(path) if has_latin else 0.0
+        stroke = stroke_width(render_glyph(str(path), 96, "S").bitmap) / 96 if has_latin else 0.07
     except Exception:  # fontTools raises many kinds on a damaged file
         return None
     icons = [code for first, last in _PICTOGRAM_RANGES for code in range(first, last + 1) if code in names]
     if re.search("icon|awesome", family, re.IGNORECASE):
         icons = [code for code, name in names.items() if code >= 0xE000 and not _LETTERED_ICON.search(name)]
-    coverage = sum(1 << bit for bit, character in enumerate(CHARACTERS) if ord(character) in names)
-    return FontFacts(family, weight, italic, f"{coverage:x}", likeness, x_height, icons)
+    coverage = sum(1 << bit for bit, character in enumerate(CHARACTERS) if character in known)
+    return FontFacts(family, weight, italic, f"{coverage:x}", likeness, x_height, stroke, icons)
+
+
+def _real_characters(path: Path, claimed: list[str]) -> set[str]:
+    """Display fonts fill their gaps with blanks, or with one box or logo many times over."""
+    looks = {
+        c: render_glyph(str(path), 16, c).bitmap.tobytes() for c in claimed if ord(c) < 0x400 or c == "€"
+    }
+    repeats = Counter(looks.values())
+    return set(claimed) - {c for c, look in looks.items() if repeats[look] > 5 or not any(look)}
 
 
 def _likeness(path: Path) -> float:

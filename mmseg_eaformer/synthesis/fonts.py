@@ -29,7 +29,9 @@ _SCRIPT_SHARES = {"latin": 72, "han": 17, "kana": 4, "hangul": 3, "cyrillic": 3,
 _LEAST_LIKENESS = 0.4
 _NOT_TEXT = re.compile(
     r"symbol|dingbat|dings|math|bar ?code|code ?(39|128)|music|emoji|icon|awesome|ornament|braille|weather|"
-    r"keyboard|initial|lastresort|d050000l|stixsize|stixnonuni|cm(ex|sy|mi)\d|^pigpen"
+    r"keyboard|initial|lastresort|d050000l|stixsize|stixnonuni|cm(ex|sy|mi)\d|"
+    # Debian's novelty faces whose letters are pictures, patterns or underlined.
+    r"skullcap|nucleus|pseudo|collec[tr]s|zurklez|tetri|lynx|knot|unde?rscr|konecto\d|oraeorae|seggchan|zoidal"
 )
 _HANDWRITING = re.compile(
     r"script|hand|breip|kristi|ecolier|joscelyn|purisa|comic|humor|tomson|chorus|z003|bwht|build|delphine|"
@@ -38,7 +40,8 @@ _HANDWRITING = re.compile(
 _ORDINARY = re.compile(
     r"sans|serif|gothic|roman|times|arial|helvet|nimbus|gyre|roboto|lato|inter\b|carlito|caladea|cantarell|"
     r"garamond|baskerv|century|libertin|biolinum|vollkorn|standard|courier|stix|hei\b|myeongjo|manrope|"
-    r"switzera|universalis|gillius|verana|tribun|tiresias|roadgeek|din\b|karla|oxygen|c059|p052|bookman"
+    r"switzera|universalis|gillius|verana|tribun|tiresias|roadgeek|din\b|karla|oxygen|c059|p052|bookman|"
+    r"cwtexhei|cwheib|nanumsquare|andika|b612|cmu |m plus [12]"
 )
 _BITS = {character: 1 << bit for bit, character in enumerate(CHARACTERS)}
 
@@ -94,10 +97,15 @@ class FontLibrary:
     def pick_script(self, rng: Chance) -> str:
         return rng.weighted(self._scripts)
 
-    def pick(self, rng: Chance, script: str, kind: str) -> Font:
-        """A font of the kind ``ordinary``, ``display`` or ``handwriting``, or any if there is none such."""
+    def pick(self, rng: Chance, script: str, kind: str, least_stroke: float = 0.0) -> Font:
+        """A font of the kind ``ordinary``, ``display`` or ``handwriting``, or any if there is none such.
+
+        Fonts with strokes of at least ``least_stroke`` ems are preferred.
+        """
         fonts, shares = self._groups.get((script, kind)) or self._groups[script, "any"]
-        return rng.choices(fonts, cum_weights=shares)[0]
+        drawn = rng.choices(fonts, cum_weights=shares, k=6)
+        heaviest = max(drawn, key=lambda font: font.facts.stroke)
+        return next((font for font in drawn if font.facts.stroke >= least_stroke), heaviest)
 
     def pick_icon(self, rng: Chance) -> tuple[str, str]:
         """The path of a font, and a character of it that is a picture."""
@@ -113,8 +121,10 @@ def _font_files(folder: Path) -> list[Path]:
 def _is_text(path: Path, facts: FontFacts) -> bool:
     if _NOT_TEXT.search(f"{facts.family} {path.stem}".lower()):
         return False
-    has_latin = Font(str(path), facts).writes("latin")
-    return not has_latin or (facts.likeness >= _LEAST_LIKENESS and facts.x_height > 0.15)
+    font = Font(str(path), facts)
+    if font.writes("latin"):
+        return facts.likeness >= _LEAST_LIKENESS and facts.x_height > 0.15
+    return any(map(font.writes, ALPHABETS))
 
 
 def _kind_of(font: Font) -> str:

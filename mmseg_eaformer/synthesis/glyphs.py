@@ -53,6 +53,13 @@ def render_glyph(path: str, size: int, character: str) -> Glyph:
     return Glyph(pixels[y : y + height, x : x + width].copy(), x - pen_x, y - pen_y, advance)
 
 
+def stroke_width(coverage: np.ndarray) -> float:
+    """Area over half the length of the outline, in pixels."""
+    padded = cv2.copyMakeBorder(coverage, 1, 1, 1, 1, cv2.BORDER_CONSTANT)
+    rim = cv2.morphologyEx(padded, cv2.MORPH_GRADIENT, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
+    return 4 * cv2.norm(padded, cv2.NORM_L1) / max(1.0, cv2.norm(rim, cv2.NORM_L1))
+
+
 @lru_cache(maxsize=256)
 def _open_face(path: str, size: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)

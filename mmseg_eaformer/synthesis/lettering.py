@@ -12,7 +12,7 @@ from .chance import Chance
 from .colours import BLACK, WHITE, Colour, any_colour, contrast, contrasting, luma, mix
 from .textures import clouds, colourise, roughen, smooth_field, soften, solid, stretch, to_rgb
 
-_LEAST_VISIBLE = 16  # difference from the ground, in the channel where it is greatest
+_LEAST_VISIBLE = 30  # difference from the ground, in the channel where it is greatest
 
 
 @dataclass
@@ -20,6 +20,8 @@ class Look:
     colour: Colour | None = None  # None for any that stands out
     fancy: float = 0.0  # scales the chance of every effect
     outlined: bool = False
+    dotted: bool = False  # made of lamps
+    glow: Colour | None = None
     wear: float = 0.0  # how much the ink fades in patches, up to 1
 
 
@@ -39,27 +41,35 @@ def paint_letters(
     core = at_least(coverage, 48)
     mean, deviation = cv2.meanStdDev(image, mask=core)
     ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
-    least = min(120, (60 if em > 14 else 80) + busyness)
+    least = min(125, rng.uniform(55 if em > 14 else 75, 115) + busyness)
     colour = look.colour
     if colour is None or contrast(colour, ground) < 28 + busyness:
         colour = contrasting(rng, [ground], least)
-        if busyness < 10 and rng.happens(0.13):
-            faint = rng.uniform(20, 45) if em > 14 else rng.uniform(35, 55)
+        if busyness < 10 and rng.happens(0.11):
+            faint = rng.uniform(22, 48) if em > 28 else rng.uniform(36, 58)
             colour = mix(ground, colour, min(1, faint / contrast(colour, ground)))
     fancy = look.fancy if em > 15 else 0.0
     fill = _fill(rng, image, coverage, em, colour, ground, fancy, backgrounds, letter_tones)
 
     outlined = look.outlined or rng.happens(0.22 * fancy)
+    if busyness > 14 and em < 24:  # small strokes would drown in a busy ground, so calm it
+        blend(image, soften(_grown(core, 3), 2), ground, opacity=min(0.9, 1.15 - 14 / busyness))
     if busyness > 12 or fancy:
-        lost = _share_lost(image, fill, core)
+        lost = _share_lost(image, fill, core, min(_LEAST_VISIBLE, contrast(colour, ground) / 2))
         if lost > 0.04 and em > 11:
             outlined = True
         elif lost > 0.04:
             blend(image, _grown(coverage, 3), contrasting(rng, [colour], 110), opacity=0.8)
-    body = _grown(coverage, max(1.0, em * rng.uniform(0.015, 0.07))) if outlined else coverage
+    body = _grown(coverage, max(1.0, em * rng.log_uniform(0.015, 0.11))) if outlined else coverage
     if outlined and rng.happens(0.25 * fancy):
         blend(image, _grown(body, max(1.0, em * rng.uniform(0.02, 0.05))), any_colour(rng))
-    if rng.happens(0.5 * fancy):
+    if look.glow is not None:
+        for reach, opacity in (
+            (rng.uniform(0.12, 0.3), rng.uniform(0.2, 0.7)),
+            (rng.uniform(0.02, 0.06), 0.8),
+        ):
+            blend(image, cv2.convertScaleAbs(soften(body, em * reach), alpha=2), look.glow, opacity)
+    elif rng.happens(0.5 * fancy):
         _paint_depth(rng, image, body, em, colour, ground)
     if outlined:
         blend(image, body, contrasting(rng, [colour], 100))
@@ -73,10 +83,10 @@ def paint_letters(
     return contrast(colour, ground) * (1 - wear)
 
 
-def _share_lost(image: np.ndarray, fill: np.ndarray, core: np.ndarray) -> float:
+def _share_lost(image: np.ndarray, fill: np.ndarray, core: np.ndarray, least: float) -> float:
     """The share of the letters that would have the colour of what lies behind them."""
     red, green, blue = cv2.split(cv2.absdiff(image, fill))
-    lost = core & ~at_least(cv2.max(cv2.max(red, green), blue), _LEAST_VISIBLE)
+    lost = core & ~at_least(cv2.max(cv2.max(red, green), blue), least)
     return cv2.countNonZero(lost) / max(1, cv2.countNonZero(core))
 
 
@@ -137,7 +147,8 @@ def _paint_depth(
     depth = max(1.5, em * rng.uniform(0.025, 0.12))
     x, y = depth * math.cos(angle), depth * math.sin(angle)
     if kind == "shadow":
-        shadow = _shifted(body, x, y)
+        throw = rng.choice((1, 1, 1, 2))  # letters on stand-offs throw their shadows far
+        shadow = _shifted(body, x * throw, y * throw)
         if rng.happens(0.65):
             shadow = soften(shadow, depth * rng.uniform(0.2, 0.8))
         blend(image, shadow, BLACK, rng.uniform(0.3, 0.9 if luma(colour) > 90 else 0.45))

@@ -29,10 +29,12 @@ def _arrow(rng: Chance) -> np.ndarray:
 
 
 def decorate(rng: Chance, block: Block, fonts: FontLibrary, em: float, panel: str | None) -> Block:
-    """``block`` with margins and ornaments. ``panel`` is ``board``, ``balloon`` or None."""
+    """``block`` with margins and ornaments. ``panel`` is ``board``, ``fascia``, ``balloon`` or None."""
     height, width = block.ink.shape
     margin_x, margin_y = (int(min(em, 110) * rng.uniform(0.3, 1.1)) + 4 for _ in range(2))
-    if panel == "balloon" or (panel and width < 2.5 * height and rng.happens(0.15)):
+    if panel == "fascia":  # the long board over a shop
+        margin_x += int(min(em * rng.uniform(1, 5), 160))
+    if panel == "balloon" or (panel == "board" and width < 2.5 * height and rng.happens(0.15)):
         panel = "balloon"
         margin_x, margin_y = margin_x + width // 5, margin_y + height // 5
     pictogram = icon(rng, fonts, min(height, 2.5 * em) * rng.uniform(0.7, 1)) if rng.happens(0.25) else None
@@ -53,7 +55,7 @@ def decorate(rng: Chance, block: Block, fonts: FontLibrary, em: float, panel: st
         for y in rng.choice(([margin_y + height + line], [margin_y + height + line, margin_y - 2 * line])):
             ornaments[y : y + line, x : x + width] = 255
     radius = None if panel == "balloon" else rng.choice((0, 0, rng.randint(0, min(margin_x, margin_y))))
-    bordered = rng.happens({"balloon": 0.85, "board": 0.35, None: 0.04}[panel])
+    bordered = rng.happens({"balloon": 0.85, "board": 0.35, "fascia": 0.3, None: 0.04}[panel])
     if bordered:
         inset = 1 + rng.choice((0, line))
         border = cv2.subtract(_plate(shape, inset, radius), _plate(shape, inset + line, radius))

@@ -66,7 +66,7 @@ def _windows(rng: Chance) -> np.ndarray:
 
 
 def _dots(rng: Chance) -> np.ndarray:
-    return cv2.circle(_blank(), (24, 24), rng.randint(7, 20), (255,), rng.choice((-1, -1, 3, 6)), cv2.LINE_AA)
+    return cv2.circle(_blank(), (24, 24), rng.randint(7, 20), (255,), -1, cv2.LINE_AA)
 
 
 def _plaid(rng: Chance) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 
 from .canvas import Canvas, blend
 from .clutter import draw_line_art, draw_obstacle, draw_structure, random_box
-from .colours import BLACK, WHITE, Colour, any_colour, contrasting, luma, mix, paper_colour
+from .colours import BLACK, WHITE, Colour, any_colour, contrasting, lamp_colour, luma, mix, paper_colour
 from .composer import SMALLEST_EM, Composer, oversampling
 from .lettering import Look
 from .patterns import pattern
@@ -23,31 +23,51 @@ def sign(c: Composer) -> Canvas:
     canvas = Canvas(c.backgrounds.surface(rng, c.shape)) if on_surface else _outdoors(c)
     if on_surface and rng.happens(0.3):
         draw_structure(rng, canvas.image, c.fonts)
-    em = rng.log_uniform(20, c.side * rng.choice((0.5, 0.8, 1.3)) + 20)
+    em = rng.log_uniform(rng.choice((22, 45)), c.side * rng.choice((0.5, 0.8, 1.3)) + 45)
     pose = choose_pose(rng, curved=0.27)
     block = c.heading(em, lines=rng.choice((1, 1, 2, 2, 3, 4)) if em < c.side / 3 else 1)
-    panel = "board" if rng.happens(0.12 if on_surface else 0.6) else None
+    panel = rng.choice(("board", "fascia")) if rng.happens(0.25 if on_surface else 0.7) else None
     if panel or rng.happens(0.4):
         block = c.decorated(block, em, panel)
-    c.add(canvas, block, em, c.somewhere(0.25), pose, Look(fancy=rng.choice((0.3, 1, 1.3))))
+    c.add(canvas, block, em, c.somewhere(0.2), pose, Look(fancy=rng.choice((0.3, 1, 1.4))))
     for _ in range(rng.choice((0, 1, 1, 2)) if em < c.side / 3 else 0):
         em = rng.log_uniform(10, c.side / 4 + 10)
         c.add(canvas, c.heading(em), em, c.somewhere(), pose, Look(fancy=0.5))
     if rng.happens(0.2):
         c.add_icons(canvas, Look(fancy=0.7))
+    if rng.happens(0.1) and canvas.least_contrast > 50:  # planks, tiles or corrugation under the paint
+        blend(canvas.image, pattern(rng, c.shape, c.fonts), BLACK, rng.uniform(0.1, 0.35))
     if rng.happens(0.07):
         draw_obstacle(rng, canvas)
+    return canvas
+
+
+def night_sign(c: Composer) -> Canvas:
+    """Neon tubes, lit letters or a board of lamps in the dark."""
+    rng = c.rng
+    canvas = Canvas(cv2.convertScaleAbs(_outdoors(c).image, alpha=rng.uniform(0.05, 0.4)))
+    pose = choose_pose(rng, curved=0.2)
+    for spread in (0.25, 0.45)[: rng.randint(1, 2)]:
+        em, lamp = rng.log_uniform(18, c.side * 0.6 + 18), lamp_colour(rng)
+        block = c.heading(em, lines=rng.randint(1, 2))
+        if rng.happens(0.4):
+            block = c.decorated(block, em, None)
+        core = mix(lamp, WHITE, rng.uniform(0.35, 0.95))  # the sensor saturates
+        look = Look(core, fancy=0.2, dotted=rng.happens(0.2), glow=mix(lamp, BLACK, rng.uniform(0.2, 0.5)))
+        c.add(canvas, block, em, c.somewhere(spread), pose, look)
+    if rng.happens(0.3):
+        c.add_icons(canvas, look)
     return canvas
 
 
 def street(c: Composer) -> Canvas:
     """Several small signs among much that is not text."""
     rng, canvas = c.rng, _outdoors(c)
-    for _ in range(rng.randint(1, 2 + int(c.side / 128))):
-        em = rng.log_uniform(SMALLEST_EM + 1, 30)
+    for _ in range(rng.randint(2, 3 + int(c.side / 128))):
+        em = rng.log_uniform(SMALLEST_EM + 1, 34)
         block = c.heading(em, lines=rng.choice((1, 1, 2, 3)))
         if rng.happens(0.75):
-            block = c.decorated(block, em, "board")
+            block = c.decorated(block, em, "fascia" if rng.happens(0.15) else "board")
         c.add(canvas, block, em, c.somewhere(0.45), choose_pose(rng, curved=0.08), Look(fancy=0.4))
     return canvas
 
@@ -230,7 +250,8 @@ def _rule_paper(c: Composer, canvas: Canvas, colour: Colour) -> None:
 
 _OLD_HANDS = ("handwriting", "handwriting", "handwriting", "ordinary", "ordinary")
 SHARES: dict[Callable[[Composer], Canvas], float] = {
-    sign: 40,
+    sign: 35,
+    night_sign: 5,
     street: 11,
     notice: 10,
     page: 11,

@@ -55,7 +55,9 @@ def choose_typeface(
 ) -> Typeface:
     """A typeface for text that will be ``em`` pixels high in the scene."""
     script = fonts.pick_script(rng)
-    font = fonts.pick(rng, script, kind)
+    # Signs favour heavy type, and nobody sets small print in hairlines.
+    heavy_type = not prose and rng.happens(0.65 if em > 30 else 0.35)
+    font = fonts.pick(rng, script, kind, least_stroke=0.11 if heavy_type else min(0.055, 0.7 / em))
     em = max(em, 10.0 if script in SQUARE_SCRIPTS else _LEAST_X_HEIGHT / font.facts.x_height)
     cases = {"prose": 85, "upper": 9, "title": 4, "number": 2}
     if not prose:
@@ -67,11 +69,13 @@ def choose_typeface(
         face.tracking = rng.uniform(-0.02, 0.05)
         face.bounce = rng.uniform(0, 0.04) if kind == "handwriting" else 0
         return face
-    spacing = rng.weighted({(0, 0.04): 55, (-0.07, 0): 15, (0.04, 0.25): 23, (0.25, 1.0): 7})
+    spacing = rng.weighted(
+        {(0, 0.04): 55, (-0.07, 0): 15, (0.04, 0.25): 23, (0.25, 1.0): 7 if em < 70 else 2}
+    )
     face.tracking = rng.uniform(*spacing)
-    if em > 16 and rng.happens(0.35):
-        heavy = script in SQUARE_SCRIPTS or font.facts.weight > 600  # their counters would close
-        face.thickening = rng.uniform(0.01, 0.035 if heavy else 0.085)
+    if em > 16 and rng.happens(0.45):
+        heavy = script in SQUARE_SCRIPTS or font.facts.stroke > 0.11  # their counters would close
+        face.thickening = rng.uniform(0.01, 0.04 if heavy else 0.1)
     if em > 30 and rng.happens(0.035):
         face.hollow = rng.uniform(0.015, 0.04)
     if rng.happens(0.05):
