@@ -1,6 +1,7 @@
 """One region a line, as the ICDAR competitions write them: ``x1,y1,x2,y2,...,word``."""
 
 import re
+from contextlib import suppress
 from itertools import takewhile
 
 import numpy as np
@@ -15,17 +16,19 @@ _THOUSANDS = re.compile(r"0[0-9]+")
 
 def parse_line(line: str) -> Region:
     line = line.strip()
+    if line.startswith('"'):  # a spreadsheet has quoted every field
+        line = line.replace('"', "")
     first_gap = _SEPARATOR.search(line)
     separator = first_gap[1] if first_gap else ","
     fields = line.split(separator)
     corners = _count_corners(fields)
-    if corners < 2:
+    if corners < 2 or (corners < 4 and _is_damaged_quadrilateral(fields, corners)):
         raise InputError(f"expected x1,y1,x2,y2,...,word, not {line[:60]!r}.")
     word = (separator or " ").join(fields[2 * corners :]).strip()
     if len(word) > 1 and word[0] == word[-1] == '"':
         word = word[1:-1]
     coordinates = [float(field) for field in fields[: 2 * corners]]
-    if max(coordinates) <= 1 and any(coordinate % 1 for coordinate in coordinates):
+    if all(0 <= value <= 1 for value in coordinates) and any(value % 1 for value in coordinates):
         raise InputError("the coordinates are fractions of the picture's size. Expected pixels.")
     # MLT names the script before the word.
     return make_region(coordinates, word, ignored=word.rstrip(",;").endswith(f",{ILLEGIBLE}"))
@@ -35,7 +38,10 @@ def format_line(region: Region) -> str:
     coordinates = ",".join(f"{value:.2f}".rstrip("0").rstrip(".") for value in region.points.ravel())
     word = ILLEGIBLE if region.ignored else " ".join(region.text.split())
     plain = f"{coordinates},{word}"
-    return plain if parse_line(plain).text == word else f'{coordinates},"{word}"'
+    with suppress(InputError):
+        if parse_line(plain).text == word:
+            return plain
+    return f'{coordinates},"{word}"'
 
 
 def _count_corners(fields: list[str]) -> int:
@@ -49,6 +55,12 @@ def _count_corners(fields: list[str]) -> int:
         while corners > 4 and not _ends_in_corner(numbers[: 2 * corners]):
             corners -= 1
     return corners
+
+
+def _is_damaged_quadrilateral(fields: list[str], corners: int) -> bool:
+    """Seven numbers where eight belong would otherwise pass for a box or a triangle with an odd word."""
+    quoted = "".join(fields[2 * corners :]).lstrip().startswith('"')
+    return not quoted and sum(bool(_NUMBER.fullmatch(field)) for field in fields[:8]) == 7
 
 
 def _ends_in_corner(numbers: list[str]) -> bool:

@@ -38,6 +38,7 @@ def file_with(tmp_path_factory):
         ("10.0, 20.0, 9e1, 20, 90, 40., 10, 40, word", "word"),
         (NUMBERS.replace(",", ";") + ";a,b", "a,b"),
         (NUMBERS.replace(",", "\t") + "\ta b", "a b"),
+        (",".join(f'"{field}"' for field in f"{NUMBERS},word".split(",")), "word"),
         ('10 20 90 40 "a, b"', "a, b"),
         ('10, 20, 90, 40, "2013"', "2013"),
         (f"{NUMBERS},caf\xe9".encode("latin-1"), "caf\ufffd"),
@@ -65,6 +66,15 @@ def test_curved_text_keeps_all_its_corners(file_with, ending):
 def test_a_bad_line_is_named(file_with, line):
     with pytest.raises(InputError, match=r"gt_1\.txt, line 3"):
         read_regions(file_with(f"{NUMBERS},fine\n\n{line}"))
+
+
+@pytest.mark.parametrize("position", range(8))
+@pytest.mark.parametrize("damage", [["n/a"], [""], []])
+def test_a_damaged_coordinate_gives_no_smaller_polygon(file_with, position, damage):
+    fields = f"{NUMBERS},word".split(",")
+    fields[position : position + 1] = damage
+    with pytest.raises(InputError, match="line 1"):
+        read_regions(file_with(",".join(fields)))
 
 
 def test_labelme(file_with):
