@@ -136,7 +136,7 @@ class Composer:
         earlier = canvas.mask[place.box]
         if not cv2.countNonZero(earlier):
             return False
-        reach = cv2.dilate(at_least(body, 1), np.ones((2 * margin + 1,) * 2, np.uint8))
+        reach: np.ndarray = cv2.dilate(at_least(body, 1), np.ones((2 * margin + 1,) * 2, np.uint8))
         if block.panel is None:
             return bool(cv2.countNonZero(earlier & reach))
         panel = at_least(place.warp(block.panel), 128)

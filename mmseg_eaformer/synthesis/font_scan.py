@@ -22,7 +22,7 @@ from .glyphs import render_glyph, stroke_width
 from .words import CHARACTERS
 
 BUNDLED_FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_SCAN_VERSION = f"3-{zlib.crc32(CHARACTERS.encode()):x}"
+_SCAN_VERSION = f"4-{zlib.crc32(CHARACTERS.encode()):x}"
 _PROBES = "ABEFGHKMNPRSTUWZabdeghkmnprstuwy"
 _PICTOGRAM_RANGES = [
     (0x2190, 0x2199),  # arrows
@@ -41,6 +41,7 @@ _LETTERED_ICON = re.compile(
     r"alpha|numeric|format|roman|letter|text|font|lang|file|box|sign|sort|calend|curr|case|cc|logo|uni|"
     r"sleep|snooze|parking|hospital|help|question|info|alert|percent|counter|watermark|keyboard|currency|"
     r"google|microsoft|apple|face?book|twitter|linked|youtube|square|circle|translat|spell|"
+    r"matrix|markdown|mail|blogg|temperature|copy|publish|plurk|pinterest|wordpress|tumblr|vimeo|skype|"
     r"glyph|\d|(^|[-_])[a-z]{1,3}($|[-_])"
 )
 
@@ -94,6 +95,8 @@ def _read_facts(path: Path) -> FontFacts | None:
     icons = [code for first, last in _PICTOGRAM_RANGES for code in range(first, last + 1) if code in names]
     if re.search("icon|awesome", family, re.IGNORECASE):
         icons = [code for code, name in names.items() if code >= 0xE000 and not _LETTERED_ICON.search(name)]
+    elif re.search("last ?resort", family, re.IGNORECASE):  # its boxes carry lettering
+        icons = []
     coverage = sum(1 << bit for bit, character in enumerate(CHARACTERS) if character in known)
     return FontFacts(family, weight, italic, f"{coverage:x}", likeness, x_height, stroke, icons)
 

@@ -75,8 +75,8 @@ class FontLibrary:
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
         if folder is not None and not Path(folder).is_dir():
             raise InputError(f"The font folder {folder} does not exist.")
-        folders = [*SYSTEM_FOLDERS, BUNDLED_FONTS] if folder is None else [folder]
-        found = scan_fonts([path for each in folders for path in _font_files(Path(each))])
+        folders = [*map(Path, SYSTEM_FOLDERS), BUNDLED_FONTS] if folder is None else [Path(folder)]
+        found = scan_fonts([path for each in folders for path in _font_files(each)])
         self.fonts = [Font(str(path), facts) for path, facts in found.items() if _is_text(path, facts)]
 
         groups: dict[tuple[str, str], list[Font]] = defaultdict(list)

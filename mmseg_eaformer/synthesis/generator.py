@@ -1,6 +1,7 @@
 """Seeds in, scenes out."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -17,7 +18,12 @@ from .fonts import FontLibrary
 from .polygons import visible_regions
 
 SIDE_LIMITS = (16, 4096)
-_CLEAN_SHARES = {scenes.screen: 0.7, scenes.comic: 0.5, scenes.caption: 0.5, scenes.manuscript: 0.2}
+_CLEAN_SHARES: dict[Callable, float] = {
+    scenes.screen: 0.7,
+    scenes.comic: 0.5,
+    scenes.caption: 0.5,
+    scenes.manuscript: 0.2,
+}
 
 
 @dataclass(frozen=True, eq=False)

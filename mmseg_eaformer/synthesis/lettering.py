@@ -41,14 +41,12 @@ def paint_letters(
     core = at_least(coverage, 48)
     mean, deviation = cv2.meanStdDev(image, mask=core)
     ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
-    least = min(125, rng.uniform(55 if em > 14 else 75, 115) + busyness)
     colour = look.colour
     if colour is None or contrast(colour, ground) < 28 + busyness:
-        colour = contrasting(rng, [ground], least)
-        if busyness < 10 and rng.happens(0.11):
-            faint = rng.uniform(22, 48) if em > 28 else rng.uniform(36, 58)
-            colour = mix(ground, colour, min(1, faint / contrast(colour, ground)))
+        colour = _ink_for(rng, ground, busyness, em)
     fancy = look.fancy if em > 15 else 0.0
+    if contrast(colour, ground) < 50:  # beside a faint fill, its shadow would pass for the letter
+        fancy *= 0.25
     fill = _fill(rng, image, coverage, em, colour, ground, fancy, backgrounds, letter_tones)
 
     outlined = look.outlined or rng.happens(0.22 * fancy)
@@ -81,6 +79,19 @@ def paint_letters(
         coverage = cv2.subtract(coverage, cv2.multiply(coverage, patches, scale=wear / 255))
     blend(image, coverage, fill)
     return contrast(colour, ground) * (1 - wear)
+
+
+def _ink_for(rng: Chance, ground: Colour, busyness: float, em: float) -> Colour:
+    """A colour that can be read on ``ground``, whose deviation is ``busyness``. Now and then it is faint."""
+    least = min(125, rng.uniform(55 if em > 14 else 75, 115) + busyness)
+    colour = contrasting(rng, [ground], least)
+    brightness_gap = abs(luma(colour) - luma(ground))
+    if em < 20 and brightness_gap < 45:  # thin strokes lose their hue to JPEG
+        return mix(colour, BLACK if luma(ground) > 128 else WHITE, 0.7)
+    if busyness < 10 and brightness_gap > 45 and rng.happens(0.13):
+        faint = (rng.uniform(18, 42) if em > 28 else rng.uniform(32, 52)) + 2 * busyness
+        return mix(ground, colour, min(1, faint / brightness_gap))
+    return colour
 
 
 def _share_lost(image: np.ndarray, fill: np.ndarray, core: np.ndarray, least: float) -> float:

@@ -38,7 +38,7 @@ def stretch(field: np.ndarray, low: float, high: float) -> np.ndarray:
 
 def smooth_field(rng: Chance, shape: Shape, rows: int, columns: int) -> np.ndarray:
     """Random values on a coarse grid, interpolated."""
-    grid = np.frombuffer(rng.randbytes(rows * columns), np.uint8).reshape(rows, columns)
+    grid: np.ndarray = np.frombuffer(rng.randbytes(rows * columns), np.uint8).reshape(rows, columns)
     if min(shape) > 32:  # cubic for a round look, linear for the bulk of the pixels
         grid = cv2.resize(grid, (columns * 6, rows * 6), interpolation=cv2.INTER_CUBIC)
     return cv2.resize(grid, shape[::-1])
@@ -91,7 +91,7 @@ def _cloud_bank(falloff: float) -> np.ndarray:
 
 @cache
 def _grain_bank(colourfulness: float, clumped: bool) -> np.ndarray:
-    noise = np.random.default_rng(1).standard_normal((_BANK_SIDE, _BANK_SIDE, 4), np.float32)
+    noise: np.ndarray = np.random.default_rng(1).standard_normal((_BANK_SIDE, _BANK_SIDE, 4), np.float32)
     noise = noise[..., :3] * colourfulness + noise[..., 3:] * (1 - colourfulness)
     if clumped:
         noise = cv2.GaussianBlur(noise, (5, 5), 0.8)

@@ -96,7 +96,7 @@ def set_line(rng: Chance, face: Typeface, length: float, vertical: bool = False)
     left, top = (int(min(word[axis] for word in words)) - spread - 1 for axis in (1, 2))
     right = int(max(word.right for word in words)) + spread + 1
     bottom = int(max(word.bottom for word in words)) + spread + 1
-    ink = np.zeros((bottom - top, right - left), np.uint8)
+    ink: np.ndarray = np.zeros((bottom - top, right - left), np.uint8)
     for bitmap, x, y in placed:
         stamp(ink, bitmap, x - left, y - top)
     if swell:
