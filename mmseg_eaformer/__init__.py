@@ -11,5 +11,18 @@ if find_spec("mmseg") is None:
 
 from . import datasets, engine, evaluation, models
 from .config_files import config_path
+from .errors import InputError
+from .inference import Prediction, Predictor
+from .io.pictures import read_pages
 
-__all__ = ["config_path", "datasets", "engine", "evaluation", "models"]
+__all__ = [
+    "InputError",
+    "Prediction",
+    "Predictor",
+    "config_path",
+    "datasets",
+    "engine",
+    "evaluation",
+    "models",
+    "read_pages",
+]

@@ -5,10 +5,12 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import configs, evaluate, synth
+from . import configs, evaluate, export, predict, synth
 
 COMMANDS = {
+    "predict": predict,
     "evaluate": evaluate,
+    "export": export,
     "synth": synth,
     "configs": configs,
 }

@@ -4,7 +4,10 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
+from tqdm import tqdm
+
 from ..errors import InputError
+from ..synthesis import SceneGenerator, write_dataset
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,11 +33,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # Imported here so that the other commands and --help start quickly.
-    from tqdm import tqdm
-
-    from ..synthesis import SceneGenerator, write_dataset
-
     if len(args.size) > 2:
         raise InputError(f"--size takes one side, or a height and a width, not {len(args.size)} numbers.")
     generator = SceneGenerator((args.size[0], args.size[-1]), args.backgrounds, args.fonts)

@@ -10,7 +10,7 @@ from .benchmarks import (
     TotalTextDataset,
 )
 from .folder import TextFolderDataset
-from .synthetic import SyntheticTextDataset
+from .synthetic import SavedSyntheticTextDataset, SyntheticTextDataset
 from .transforms import PackTextInputs, RandomLook, RandomScaledCrop, RandomShowThrough
 
 __all__ = [
@@ -19,11 +19,12 @@ __all__ = [
     "HierTextDataset",
     "ICDAR13Dataset",
     "MLTSDataset",
-    "SyntheticTextDataset",
     "PackTextInputs",
     "RandomLook",
     "RandomScaledCrop",
     "RandomShowThrough",
+    "SavedSyntheticTextDataset",
+    "SyntheticTextDataset",
     "TextFolderDataset",
     "TextSegDataset",
     "TotalTextDataset",

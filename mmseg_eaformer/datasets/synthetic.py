@@ -1,15 +1,19 @@
 """Generated scenes as an mmseg data set."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import cv2
 from mmengine.dataset import BaseDataset
+from mmengine.dist import barrier, is_main_process
 from mmseg.registry import DATASETS
 
 from ..errors import InputError
-from ..synthesis import SceneGenerator, sample_seed
+from ..synthesis import SceneGenerator, sample_seed, write_sample
 from .base import METAINFO
+from .folder import TextFolderDataset
 
 
 @DATASETS.register_module()
@@ -19,7 +23,7 @@ class SyntheticTextDataset(BaseDataset):
     ``size``, ``backgrounds`` and ``fonts`` are those of ``SceneGenerator``.
     """
 
-    METAINFO = METAINFO
+    METAINFO = {**METAINFO, "label_map": None, "reduce_zero_label": False}  # ConcatDataset wants them equal
 
     def __init__(
         self,
@@ -66,3 +70,22 @@ class SyntheticTextDataset(BaseDataset):
             reduce_zero_label=False,
             sample_idx=idx,
         )
+
+
+@DATASETS.register_module()
+class SavedSyntheticTextDataset(TextFolderDataset):
+    """A folder data set whose split is generated if it is missing. mmseg's test tools need real files."""
+
+    def __init__(
+        self, data_root: str, split: str = "val", length: int = 50, seed: int = 1, **options: Any
+    ) -> None:
+        root = Path(data_root).expanduser()
+        if is_main_process() and not (root / split).exists():
+            root.mkdir(parents=True, exist_ok=True)
+            generator = SceneGenerator()
+            with TemporaryDirectory(prefix=".", dir=root) as unfinished:
+                for index in range(length):
+                    write_sample(generator, Path(unfinished, split), seed, index)
+                Path(unfinished, split).rename(root / split)
+        barrier()
+        super().__init__(root, split, **options)

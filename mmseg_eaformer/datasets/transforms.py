@@ -10,7 +10,8 @@ from mmengine.structures import PixelData
 from mmseg.datasets import PackSegInputs
 from mmseg.registry import TRANSFORMS
 
-from ..models.area_target import IGNORE, area_from_mask
+from ..io.masks import IGNORE, TEXT
+from ..models.area_target import area_from_mask
 
 # These draw from numpy's global generator, which is the one that mmengine seeds in each worker.
 random = np.random
@@ -57,7 +58,7 @@ class RandomScaledCrop(BaseTransform):
         extent = np.array(results["img"].shape[1::-1])
         centre = random.uniform(reach, extent - reach)
         if random.rand() < self.text_share:
-            rows, columns = np.nonzero(results.get("gt_area_map", results["gt_seg_map"])[::4, ::4] == 1)
+            rows, columns = np.nonzero(results.get("gt_area_map", results["gt_seg_map"])[::4, ::4] == TEXT)
             if len(rows):
                 pick = random.randint(len(rows))
                 centre = 4 * np.array([columns[pick], rows[pick]]) + random.uniform(-0.8, 0.8, 2) * reach
@@ -77,11 +78,13 @@ class RandomScaledCrop(BaseTransform):
         results["img"] = _warp(results["img"], matrix, (width, height), shrink)
         for key in results["seg_fields"]:
             labels = results[key]
-            text = _warp(cv2.compare(labels, np.array(1.0), cv2.CMP_EQ), matrix, (width, height), shrink)
-            nearest = cv2.warpAffine(
-                labels, matrix, (width, height), flags=cv2.INTER_NEAREST, borderValue=(IGNORE,)
-            )
-            results[key] = (text > 127).view(np.uint8) | ((nearest == IGNORE).view(np.uint8) * IGNORE)
+            text = _warp((labels == TEXT).view(np.uint8) * 255, matrix, (width, height), shrink)
+            results[key] = (text > 127).view(np.uint8)
+            if turn or labels.max() == IGNORE:
+                nearest = cv2.warpAffine(
+                    labels, matrix, (width, height), flags=cv2.INTER_NEAREST, borderValue=(IGNORE,)
+                )
+                results[key] |= (nearest == IGNORE).view(np.uint8) * IGNORE
         results["img_shape"] = height, width
         return results
 
@@ -94,7 +97,7 @@ class RandomShowThrough(BaseTransform):
         self.prob = prob
 
     def transform(self, results: dict) -> dict:
-        text = results["gt_seg_map"] == 1
+        text = results["gt_seg_map"] == TEXT
         if random.rand() >= self.prob or text.all() or not text.any():
             return results
         image = results["img"]
@@ -142,7 +145,7 @@ class RandomLook(BaseTransform):
 
 @TRANSFORMS.register_module()
 class PackTextInputs(PackSegInputs):
-    """``PackSegInputs`` plus ``gt_area``: from polygons where the set has them, else from the augmented mask."""
+    """``PackSegInputs`` plus ``gt_area``, from polygons if there are any, else from the augmented mask."""
 
     def transform(self, results: dict) -> dict:
         packed = super().transform(results)

@@ -23,6 +23,6 @@ class WarmupThenDecay(LinearLR):
         super().load_state_dict({**state_dict, "end": self.end})
 
     def _get_value(self) -> list[float]:
-        rise = (self.last_step + 1) / max(self.warmup_iters, 1)
-        fall = (self.end - self.last_step) / max(self.end - self.warmup_iters, 1)
+        rise = (self._global_step + 1) / max(self.warmup_iters, 1)
+        fall = (self.end - self._global_step) / max(self.end - self.warmup_iters, 1)
         return [rate * min(rise, fall, 1) for rate in self.base_values]

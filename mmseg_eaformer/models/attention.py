@@ -10,20 +10,19 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
-from .layers import ChannelNorm, PatchEmbedding, is_cpu_inference, pointwise
+from .layers import ChannelNorm, PatchEmbedding, as_picture, is_cpu_inference, pointwise
 
 _SCORES_IN_CACHE = 1 << 21
 _FEW_KEYS = 256
 
 
-def _attend_by_convolutions(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
-    """One head of one picture: (N, D), (M, D), (M, D) -> (N, D). See ``pointwise`` for the reason."""
+def _attend_by_convolutions(query: Tensor, key: Tensor, value: Tensor, mixed: Tensor) -> None:
+    """One head of one picture: (N, D), (M, D), (M, D) into (N, D). See ``pointwise`` for the reason."""
     key, value = key * key.shape[1] ** -0.5, value.T.contiguous()
-    pieces = []
-    for piece in query.contiguous().split(max(_SCORES_IN_CACHE // len(key), 1)):
-        scores = pointwise(piece[None, None].permute(0, 3, 1, 2), key).permute(0, 2, 3, 1)
-        pieces.append(pointwise(scores.softmax(-1).permute(0, 3, 1, 2), value)[0, :, 0].T)
-    return torch.cat(pieces)
+    rows = max(_SCORES_IN_CACHE // len(key), 1)
+    for piece, target in zip(query.split(rows), mixed.split(rows), strict=True):
+        scores = pointwise(as_picture(piece, (1, 1, *piece.shape)), key).permute(0, 2, 3, 1)
+        target.copy_(pointwise(torch.softmax(scores, -1, out=scores).permute(0, 3, 1, 2), value)[0, :, 0].T)
 
 
 def _attend_by_products(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> Tensor:
@@ -48,7 +47,7 @@ def attend(query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor |
     if is_cpu_inference(query) and mask is None and key.shape[2] > _FEW_KEYS:
         mixed = torch.empty_like(query)
         for at in product(range(len(query)), range(heads)):
-            mixed[at] = _attend_by_convolutions(query[at], key[at], value[at])
+            _attend_by_convolutions(query[at], key[at], value[at], mixed[at])
     elif query.is_cpu and query.dtype == torch.bfloat16:
         mixed = _attend_by_products(query, key, value, mask)
     else:
@@ -97,10 +96,10 @@ class ReducedAttention(nn.Module):
         key_value = pointwise(source, weights[1], biases[1]).permute(0, 2, 3, 1)
         if self.window is None:
             key, value = key_value.flatten(1, 2).chunk(2, dim=-1)
-            mixed = attend(query.flatten(1, 2), key, value, self.heads).reshape(query.shape)
+            mixed = attend(query.flatten(1, 2), key, value, self.heads)
         else:
-            mixed = attend_in_windows(query, key_value, self.heads, self.window, self.reduction).contiguous()
-        return pointwise(mixed.permute(0, 3, 1, 2), self.attn.out_proj.weight, self.attn.out_proj.bias)
+            mixed = attend_in_windows(query, key_value, self.heads, self.window, self.reduction)
+        return pointwise(as_picture(mixed, query.shape), self.attn.out_proj.weight, self.attn.out_proj.bias)
 
 
 class SymmetricCrossAttention(nn.Module):

@@ -1,12 +1,11 @@
 """The MiT transformer block, with mmseg's parameter names."""
 
-import torch
 import torch.nn.functional as F
 from mmcv.cnn.bricks import DropPath
 from torch import Tensor, nn
 
 from .attention import ReducedAttention
-from .layers import ChannelNorm, is_cpu_inference, pointwise
+from .layers import ChannelNorm, in_bands, is_cpu_inference, pointwise
 
 _HIDDEN_IN_CACHE = 1 << 21
 
@@ -31,13 +30,14 @@ class MixFFN(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         if not is_cpu_inference(x):
             return self._mix(x)
-        # Bands of rows, each with one row of context, spare the system from mapping huge tensors.
-        rows = max(_HIDDEN_IN_CACHE // (len(x) * x.shape[3] * self.hidden), 32)
-        bands = []
-        for top in range(0, x.shape[2], rows):
-            above = min(top, 1)
-            bands.append(self._mix(x[:, :, top - above : top + rows + 1])[:, :, above : above + rows])
-        return bands[0] if len(bands) == 1 else torch.cat(bands, dim=2)
+
+        def band(top: int, bottom: int) -> Tensor:
+            above = min(top, 1)  # the 3x3 convolution needs a row of context
+            return self._mix(x[:, :, top - above : bottom + 1])[:, :, above : above + bottom - top]
+
+        # Wide layers get tall bands, since every band repacks the weights.
+        rows = max(_HIDDEN_IN_CACHE // (len(x) * x.shape[3] * self.hidden), self.hidden // 16, 8)
+        return in_bands(band, x.shape[2], rows)
 
 
 class MiTBlock(nn.Module):

@@ -1,6 +1,7 @@
 """SegFormer's MLP decoder, with optional refinement at full resolution."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from mmcv.cnn import ConvModule
@@ -10,7 +11,7 @@ from mmseg.utils import SampleList
 from torch import Tensor, nn
 
 from .features import GuidedFeatures
-from .layers import channels_last, pointwise, resize
+from .layers import channels_last, in_bands, is_cpu_inference, pointwise, resize, resize_rows
 from .refinement import GatedRefinement
 
 
@@ -49,26 +50,40 @@ class EAFormerHead(BaseDecodeHead):
         self.fusion_conv = ConvModule(channels * len(in_channels), channels, 1, norm_cfg=self.norm_cfg)
         self.refinement = GatedRefinement(channels, refine_channels, self.out_channels) if refine else None
 
-    def _fuse(self, levels: Sequence[Tensor]) -> Tensor:
+    def _share(self, index: int, level: Tensor) -> Tensor:
         """The fusing convolution commutes with resizing, so each level takes its share while still small."""
-        fusion = self.fusion_conv
-        weights = fusion.conv.weight.split(self.channels, dim=1)
-        fused = pointwise(self.convs[0](channels_last(levels[0])), weights[0], fusion.conv.bias)
-        for index in range(1, len(levels)):
-            share = pointwise(self.convs[index](channels_last(levels[index])), weights[index])
-            fused += resize(share, fused.shape[2:], self.align_corners)
-        return fusion.activate(fusion.norm(fused) if fusion.with_norm else fused)
+        fusing = self.fusion_conv.conv
+        weight = fusing.weight[:, index * self.channels : (index + 1) * self.channels]
+        return pointwise(self.convs[index](channels_last(level)), weight, None if index else fusing.bias)
+
+    def _fuse(self, finest: Tensor, coarser_shares: Sequence[Tensor], top: int, bottom: int) -> Tensor:
+        fused = self._share(0, finest[:, :, top:bottom])
+        for share in coarser_shares:
+            fused += resize_rows(share, finest.shape[2:], top, bottom, self.align_corners)
+        return self.fusion_conv.activate(
+            self.fusion_conv.norm(fused) if self.fusion_conv.with_norm else fused
+        )
+
+    def _rows_per_band(self, levels: Sequence[Tensor]) -> int:
+        height = levels[0].shape[2]
+        per_pixel_norm = not self.training and (self.norm_cfg or {}).get("type") in (None, "BN", "SyncBN")
+        whole_ratios = not self.align_corners and not any(height % level.shape[2] for level in levels)
+        return 32 if is_cpu_inference(levels[0]) and per_pixel_norm and whole_ratios else height
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
-        features = self._fuse(self._transform_inputs(inputs))
-        logits = self.cls_seg(features).float().contiguous()
+        levels = self._transform_inputs(inputs)
+        shares = [self._share(index, levels[index]) for index in range(1, len(levels))]
+        fuse, height = partial(self._fuse, levels[0], shares), levels[0].shape[2]
         if self.refinement is None:
-            return logits
+            logits = in_bands(lambda *band: self.cls_seg(fuse(*band)), height, self._rows_per_band(levels))
+            return logits.float().contiguous()
         if not isinstance(inputs, GuidedFeatures) or inputs.guidance is None:
             raise ValueError(
                 "refine=True needs the picture and its text edges: use a model of type='EAFormer' "
                 "with neck=dict(type='TextEdgeExtractor')."
             )
+        features = fuse(0, height)
+        logits = self.cls_seg(features).float().contiguous()
         correction = self.refinement(features, inputs.inputs, inputs.guidance.text_edges)
         return resize(logits, correction.shape[2:], self.align_corners) + correction
 

@@ -11,10 +11,11 @@ from mmseg.registry import MODELS
 from mmseg.utils import OptSampleList, SampleList, add_prefix
 from torch import Tensor
 
+from ..io.masks import IGNORE
 from .backbone import STRIDES, EdgeGuidedMiT
 from .canny import Sizes
 from .features import GuidedFeatures
-from .layers import resize
+from .layers import channels_last, resize
 from .precision import precision_context
 from .supervision import AreaTargets
 
@@ -56,7 +57,15 @@ class EAFormer(EncoderDecoder):
         self.loss_area = MODELS.build({"type": "TextLoss", **(loss_area or {})})
         self.share_detector = share_detector
         self.area_targets = AreaTargets()
-        self.to(memory_format=torch.channels_last)
+        for weight in self.parameters():
+            if weight.ndim == 4 and min(weight.shape[1:]) > 1:  # for the others, the layouts are the same
+                weight.data = channels_last(weight.data)
+
+    @property
+    def takes_rgb(self) -> bool:
+        """Whether the data preprocessor turns mmseg's BGR pictures round, on either stack."""
+        names = "channel_conversion", "_channel_conversion"
+        return any(getattr(self.data_preprocessor, name, False) for name in names)
 
     def original_pixels(self, inputs: Tensor) -> Tensor:
         """Undo the data preprocessor: Canny's thresholds mean something only on pixels from 0 to 255."""
@@ -65,15 +74,15 @@ class EAFormer(EncoderDecoder):
             inputs = torch.addcmul(preprocessor.mean, inputs, preprocessor.std)
         pixels = inputs.detach().round().clamp_(0, 255).to(torch.uint8)
         # The order of the channels settles ties between their gradients.
-        swapped = any(
-            getattr(preprocessor, name, False) for name in ("channel_conversion", "_channel_conversion")
-        )
-        return pixels.flip(1) if swapped else pixels
+        return pixels.flip(1) if self.takes_rgb else pixels
 
-    def extract_feat(self, inputs: Tensor, sizes: Sizes | None = None) -> GuidedFeatures:
+    def extract_feat(
+        self, inputs: Tensor, sizes: Sizes | None = None, pixels: Tensor | None = None
+    ) -> GuidedFeatures:
+        """``sizes`` leave out the padding. A caller that has the BGR ``pixels`` saves their recovery."""
         if not self.with_neck:
             return GuidedFeatures(self.backbone(inputs), inputs, None)
-        guidance = self.neck(inputs, self.original_pixels(inputs), sizes)
+        guidance = self.neck(inputs, self.original_pixels(inputs) if pixels is None else pixels, sizes)
         if isinstance(self.backbone, EdgeGuidedMiT):
             levels = self.backbone(inputs, guidance.text_edges, guidance.detector_features)
         else:
@@ -92,7 +101,7 @@ class EAFormer(EncoderDecoder):
         sizes = _unpadded_sizes(inputs, [sample.metainfo for sample in data_samples])
         inputs = _pad_to_stride(inputs)
         for sample in data_samples:
-            sample.gt_sem_seg = PixelData(data=_pad_to_stride(sample.gt_sem_seg.data, 255))
+            sample.gt_sem_seg = PixelData(data=_pad_to_stride(sample.gt_sem_seg.data, IGNORE))
         with precision_context(self.train_cfg.precision, inputs.device):
             features = self.extract_feat(inputs, sizes)
             losses = self._decode_head_forward_train(features, data_samples)
@@ -100,7 +109,7 @@ class EAFormer(EncoderDecoder):
                 losses |= self._auxiliary_head_forward_train(features, data_samples)
         if features.guidance is not None and features.guidance.area_logits is not None:
             area_logits = resize(features.guidance.area_logits, inputs.shape[2:])
-            loss = self.loss_area(area_logits, self.area_targets(data_samples).long(), ignore_index=255)
+            loss = self.loss_area(area_logits, self.area_targets(data_samples).long(), ignore_index=IGNORE)
             losses |= add_prefix({"loss_area": loss}, "neck")
         return losses
 

@@ -7,7 +7,8 @@ from mmseg.utils import SampleList
 from torch import Tensor
 
 from ..errors import InputError
-from .area_target import IGNORE, area_from_mask
+from ..io.masks import IGNORE, TEXT
+from .area_target import area_from_mask
 
 _ENOUGH_MASKS = 32
 
@@ -23,11 +24,11 @@ class AreaTargets:
         mask = sample.gt_sem_seg.data[0].to("cpu", torch.uint8).numpy()
         if not self._seen_text:
             height, width = sample.get("img_shape", mask.shape)[:2]
-            self._seen_text = bool((mask == 1).any())
+            self._seen_text = bool((mask == TEXT).any())
             self._masks_with_ignored += bool((mask[:height, :width] == IGNORE).any())
             if not self._seen_text and self._masks_with_ignored >= _ENOUGH_MASKS:
                 raise InputError(
-                    f"{_ENOUGH_MASKS} masks, such as {sample.get('seg_map_path')}, hold 255 and none holds 1. "
+                    f"{_ENOUGH_MASKS} masks, such as {sample.get('seg_map_path')}, hold 255 but no 1. "
                     "To mmseg's own data sets 255 means 'ignore'. Read them with type='TextFolderDataset'."
                 )
         return torch.from_numpy(area_from_mask(mask))[None]

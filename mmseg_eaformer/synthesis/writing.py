@@ -7,10 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 from ..errors import InputError
 from ..io.files import write_atomically
+from ..io.pictures import encode_png
 from ..io.polygons import write_regions
 from .generator import SceneGenerator, sample_seed
 
@@ -44,7 +44,7 @@ def _write_samples(generator: SceneGenerator, root: Path, count: int, seed: int)
     try:
         for first in range(0, count, _BATCH):
             indices = range(first, min(first + _BATCH, count))
-            yield from pool.map(_write_sample, indices, [_SPLITS[index >= training] for index in indices])
+            yield from pool.map(_write_in_worker, indices, [_SPLITS[index >= training] for index in indices])
     finally:
         pool.shutdown(cancel_futures=True)
         cv2.setNumThreads(threads)
@@ -57,15 +57,15 @@ def _start_worker(generator: SceneGenerator, root: Path, seed: int) -> None:
     cv2.setNumThreads(0)
 
 
-def _write_sample(index: int, split: str) -> str:
+def _write_in_worker(index: int, split: str) -> str:
     generator, root, seed = _worker_job
-    scene, stem = generator.generate(sample_seed(seed, index)), f"{index:07d}"
-    write_regions(root / split / "polygons" / f"{stem}.txt", scene.regions)
-    _write_png(root / split / "masks" / f"{stem}.png", scene.mask * 255)
-    # The picture comes last, so that every picture has its labels even after a crash.
-    _write_png(root / split / "images" / f"{stem}.png", cv2.cvtColor(scene.image, cv2.COLOR_RGB2BGR))
+    write_sample(generator, root / split, seed, index)
     return split
 
 
-def _write_png(path: Path, pixels: np.ndarray) -> None:
-    write_atomically(path, cv2.imencode(".png", pixels)[1].tobytes())
+def write_sample(generator: SceneGenerator, folder: Path, seed: int, index: int) -> None:
+    scene, stem = generator.generate(sample_seed(seed, index)), f"{index:07d}"
+    write_regions(folder / "polygons" / f"{stem}.txt", scene.regions)
+    write_atomically(folder / "masks" / f"{stem}.png", encode_png(scene.mask * 255))
+    # The picture comes last, so that every picture has its labels even after a crash.
+    write_atomically(folder / "images" / f"{stem}.png", encode_png(scene.image))

@@ -1,0 +1,97 @@
+"""Pictures in, masks out."""
+
+import math
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+import torch
+from PIL import Image
+
+from ..errors import InputError
+from ..io.files import PathLike
+from ..io.pictures import MAX_PIXELS, count_pages, read_picture, to_rgb
+from .network import Network, choose_device
+from .scales import at_every_scale, at_one_scale
+from .tiling import resized
+from .weights import BUNDLED_WEIGHTS, load_weights
+
+Picture = PathLike | Image.Image | np.ndarray
+
+MAX_DILATE = 255
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Arrays of the picture's height and width, as it is displayed."""
+
+    mask: np.ndarray  # uint8: 255 on text, 0 elsewhere
+    logits: np.ndarray  # float32: the log-odds of text
+
+    @cached_property
+    def probability(self) -> np.ndarray:
+        """float32, from 0 to 1."""
+        return torch.from_numpy(self.logits).sigmoid().numpy()
+
+
+class Predictor:
+    """Finds the pixels of text. One instance may be called from several threads.
+
+    Args:
+        weights: A file from ``eaformer export``. By default, the bundled weights.
+        device: Such as ``"cpu"`` or ``"cuda:1"``. By default, a GPU if there is one.
+        threshold: A pixel is text when its probability is above this.
+        dilate: Grow the mask by this many pixels, as erasing text needs.
+        scale: Run one pass with the picture scaled by this, in place of choosing scales.
+        precision: ``"fp32"``, ``"bf16"``, or ``"auto"`` for the faster of them on this hardware.
+    """
+
+    def __init__(
+        self,
+        weights: PathLike | None = None,
+        device: str | torch.device | None = None,
+        threshold: float = 0.5,
+        dilate: int = 0,
+        scale: float | None = None,
+        precision: str = "auto",
+    ) -> None:
+        if not 0 < threshold < 1:
+            raise InputError(f"The threshold must lie between 0 and 1, not {threshold}.")
+        if dilate not in range(MAX_DILATE + 1):
+            raise InputError(f"dilate must be a whole number from 0 to {MAX_DILATE}, not {dilate}.")
+        if scale is not None and not 0 < scale < math.inf:
+            raise InputError(f"The scale must be a number above 0, not {scale}.")
+        self.device = choose_device(device)
+        model = load_weights(BUNDLED_WEIGHTS if weights is None else weights)
+        self.threshold, self.dilate = threshold, int(dilate)
+        # Coarse passes would miss the text for weights that never saw it so small.
+        self.scale = 1 if scale is None and not model.test_cfg.get("every_scale") else scale
+        self._network = Network(model, self.device, precision)
+
+    def __call__(self, picture: Picture) -> Prediction:
+        """``picture`` is a path, a PIL image, or an array that is grey, RGB or RGBA (not OpenCV's BGR)."""
+        rgb = _read(picture) if isinstance(picture, str | os.PathLike) else to_rgb(picture)
+        logits = resized(self._stroke_logits(rgb), rgb.shape)
+        mask = (logits > math.log(self.threshold / (1 - self.threshold))).view(np.uint8)
+        if self.dilate:
+            mask = (
+                cv2.distanceTransform(1 - mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) < self.dilate + 0.5
+            ).view(np.uint8)
+        return Prediction(mask * 255, logits)
+
+    def _stroke_logits(self, rgb: np.ndarray) -> np.ndarray:
+        if self.scale is None:
+            return at_every_scale(self._network, rgb).strokes
+        if rgb.shape[0] * rgb.shape[1] * self.scale * self.scale > MAX_PIXELS:
+            raise InputError(
+                f"At scale {self.scale:g} the picture is above the limit of {MAX_PIXELS:,} pixels."
+            )
+        return at_one_scale(self._network, rgb, self.scale).strokes
+
+
+def _read(path: PathLike) -> np.ndarray:
+    if (pages := count_pages(path)) > 1:
+        raise InputError(f"{path} has {pages} pages. Pass each of mmseg_eaformer.read_pages(path) in turn.")
+    return read_picture(path)

@@ -1,0 +1,102 @@
+"""Running the network over a picture of any size, or only over the parts that need it."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise, product
+
+import cv2
+import numpy as np
+
+from .network import Logits
+
+CELL = 16  # pixels; where to run is decided on a grid of these
+_TILE = 1024  # pixels that the network sees, without the overlap
+_OVERLAP = 4  # cells on each side of a tile
+
+Run = Callable[[np.ndarray], Logits]
+
+
+def resized(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    if values.shape[:2] == shape[:2]:
+        return values
+    shrinks = shape[0] < values.shape[0] or shape[1] < values.shape[1]
+    return cv2.resize(values, shape[1::-1], interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def cell_grid(shape: tuple[int, ...]) -> tuple[int, int]:
+    return -(-shape[0] // CELL), -(-shape[1] // CELL)
+
+
+def _spans(cells: int, longest: int) -> Iterator[tuple[slice, np.ndarray]]:
+    """Overlapping runs of cells, each with a weight that falls to zero towards its neighbours."""
+    bounds = np.linspace(0, cells, -(-cells // longest) + 1).round().astype(int).tolist()
+    for start, stop in pairwise(bounds):
+        index = np.arange(max(start - _OVERLAP, 0), min(stop + _OVERLAP, cells))
+        outside = np.maximum(start - index, index + 1 - stop)
+        yield slice(index[0], index[-1] + 1), np.clip(1 - (outside - 1) / (_OVERLAP - 2), 0, 1)
+
+
+def _runs(flags: np.ndarray) -> list[slice]:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+    return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _in_pixels(cells: slice, first_cell: int, limit: int) -> slice:
+    return slice((first_cell + cells.start) * CELL, min((first_cell + cells.stop) * CELL, limit))
+
+
+def _shelves(boxes: list[tuple[int, int]], width: int) -> tuple[list[tuple[slice, slice]], tuple[int, int]]:
+    """Places for boxes of these heights and widths, in rows from the tallest down, and the size of it all."""
+    places: dict[int, tuple[slice, slice]] = {}
+    top = left = bottom = right = 0
+    for index in sorted(range(len(boxes)), key=lambda index: -boxes[index][0]):
+        rows, columns = boxes[index]
+        if left + columns > width:
+            top, left = bottom, 0
+        places[index] = slice(top, top + rows), slice(left, left + columns)
+        left += columns
+        bottom, right = max(bottom, top + rows), max(right, left)
+    return [places[index] for index in range(len(boxes))], (bottom, right)
+
+
+def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
+    """Each call has a fixed cost, so small crops share one sheet."""
+    boxes = [(crop.shape[0], crop.shape[1]) for crop in crops]
+    widest = max(columns for _, columns in boxes)
+    layouts = (_shelves(boxes, widest * halves // 2) for halves in (2, 3, 4))
+    places, shape = min(layouts, key=lambda layout: layout[1][0] * layout[1][1])
+    sheet = np.full((*shape, 3), 128, np.uint8)
+    for crop, place in zip(crops, places, strict=True):
+        sheet[place] = crop
+    strokes, area = run(sheet)
+    return [Logits(strokes[place], area[place]) for place in places]
+
+
+def blend_in(run: Run, picture: np.ndarray, logits: Logits, trust: np.ndarray, zoom: int = 1) -> None:
+    """Move ``logits`` towards what the network says of ``picture``, in place.
+
+    ``trust`` gives how far for each cell, from 0 to 1. Cells of 0 that are not beside others are not run.
+    Weights change smoothly between cells and tiles, so no seam shows.
+    """
+
+    def run_zoomed(sheet: np.ndarray) -> Logits:
+        large = (
+            sheet if zoom == 1 else cv2.resize(sheet, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
+        )
+        return Logits(*(resized(values, sheet.shape) for values in run(large)))
+
+    height, width = picture.shape[:2]
+    spans = [list(_spans(cells, _TILE // zoom // CELL)) for cells in trust.shape]
+    for (rows, row_fade), (columns, column_fade) in product(*spans):
+        weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
+        seen = cv2.dilate((weights > 0).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+        parts = [(down, across) for down in _runs(seen.any(1)) for across in _runs(seen[down].any(0))]
+        windows = [(_in_pixels(y, rows.start, height), _in_pixels(x, columns.start, width)) for y, x in parts]
+        if not parts:
+            continue
+        results = _run_together(run_zoomed, [picture[window] for window in windows])
+        for part, window, result in zip(parts, windows, results, strict=True):
+            weight = cv2.resize(weights[part], None, fx=CELL, fy=CELL)[
+                : len(result.area), : result.area.shape[1]
+            ]
+            for old, new in zip(logits, result, strict=True):
+                old[window] += weight * (new - old[window])

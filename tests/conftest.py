@@ -1,0 +1,71 @@
+import cv2
+import matplotlib.cbook
+import numpy as np
+import pytest
+import torch
+from mmengine import Config
+from mmengine.model import revert_sync_batchnorm
+from mmengine.registry import init_default_scope
+from mmseg.registry import MODELS
+
+from mmseg_eaformer import config_path
+from mmseg_eaformer.datasets import PackTextInputs
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(autouse=True)
+def seeded_in_mmseg_scope():
+    init_default_scope("mmseg")
+    torch.manual_seed(0)
+    np.random.seed(0)  # noqa: NPY002  (transforms draw from the global generator)
+
+
+@pytest.fixture(scope="session")
+def photo():
+    """A real photo, 600 by 512, in BGR."""
+    return cv2.imread(str(matplotlib.cbook.get_sample_data("grace_hopper.jpg", asfileobj=False)))
+
+
+@pytest.fixture(scope="session")
+def build_model():
+    """A shipped config's model without pretrained weights, with the paper's sizes cut down to a sliver."""
+
+    def build(name="eaformer_b0_textseg", **options):
+        config = Config.fromfile(config_path(name))
+        model = config.model
+        model.data_preprocessor.size = (64, 64)
+        model.train_cfg.precision = "fp32"
+        if model.get("share_detector"):
+            model.neck.detector.body.init_cfg = None
+        else:
+            model.backbone.update(embed_dims=8, num_layers=(1, 1, 1, 1), drop_path_rate=0, init_cfg=None)
+            model.decode_head.update(in_channels=[8, 16, 40, 64], channels=16, dropout_ratio=0)
+            if model.neck:
+                model.neck.detector.base_channels = 4
+        config.merge_from_dict({f"model.{key}": value for key, value in options.items()})
+        if config.model.type != "EAFormer":
+            del config.model["loss_area"]
+        built = revert_sync_batchnorm(MODELS.build(config.model))
+        built.init_weights()
+        return built
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def make_batch():
+    """What a data loader gives for BGR pictures. Their dark pixels count as text unless masks are given."""
+
+    def make(*images, masks=None):
+        masks = masks or [(image[..., 1] < 80).astype(np.uint8) for image in images]
+        packed = [
+            PackTextInputs()(dict(img=image, gt_seg_map=mask, ori_shape=mask.shape, img_shape=mask.shape))
+            for image, mask in zip(images, masks, strict=True)
+        ]
+        return {key: [sample[key] for sample in packed] for key in ("inputs", "data_samples")}
+
+    return make

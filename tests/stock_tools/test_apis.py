@@ -1,0 +1,25 @@
+import cv2
+import numpy as np
+from mmseg.apis import MMSegInferencer, inference_model, init_model
+
+from mmseg_eaformer import Predictor
+from mmseg_eaformer.cli import main
+
+
+def test_mmsegs_apis_and_an_exported_file_give_one_mask(project, checkpoint, tmp_path):
+    config, picture = str(project / "sliver.py"), str(tmp_path / "unlabelled.png")
+    image = cv2.imread(str(project / "data/textseg/image/4.jpg"))[:, :64] * np.array([1, 0.9, 0.7])
+    cv2.imwrite(picture, image.astype(np.uint8))
+    truth = cv2.imread(str(project / "data/textseg/semantic_label/4_maskfg.png"), 0)[:, :64] == 100
+
+    model = init_model(config, str(checkpoint), device="cpu")
+    mask = inference_model(model, picture).pred_sem_seg.data[0].numpy()
+    assert model.dataset_meta["classes"] == ("background", "text")
+    assert (mask == truth).mean() > 0.85
+    np.testing.assert_array_equal(inference_model(model, cv2.imread(picture)).pred_sem_seg.data[0], mask)
+    inferencer = MMSegInferencer(config, str(checkpoint), device="cpu")
+    np.testing.assert_array_equal(inferencer(picture)["predictions"], mask)
+
+    weights = str(tmp_path / "model.safetensors")
+    assert main(["export", "--config", config, "--weights", str(checkpoint), "-o", weights]) == 0
+    assert (Predictor(weights, "cpu", precision="fp32")(picture).mask // 255 != mask).mean() < 0.002

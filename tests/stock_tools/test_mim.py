@@ -1,0 +1,123 @@
+import re
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+import torch
+from mmengine.runner import CheckpointLoader
+
+CPU_PROCESSES = f"torchrun --standalone --nproc-per-node 2 {Path(__file__).parents[2]}/tools/cpu_processes.py"
+FROM_SCRATCH = "--cfg-options model.backbone.init_cfg=None"
+
+OWN_PROJECT = """
+custom_imports = dict(imports="mmseg_eaformer")
+default_scope = "mmseg"
+model = dict(
+    type="EAFormer",
+    data_preprocessor=dict(type="SegDataPreProcessor", mean=[128] * 3, std=[64] * 3, size=(64, 64)),
+    neck=dict(type="TextEdgeExtractor", detector=dict(base_channels=4)),
+    backbone=dict(type="EdgeGuidedMiT", arch="b0"),
+    decode_head=dict(
+        type="SegformerHead", in_channels=[32, 64, 160, 256], in_index=[0, 1, 2, 3], channels=8, num_classes=2
+    ),
+)
+pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(type="LoadAnnotations"),
+    dict(type="RandomCrop", crop_size=(64, 64)),
+    dict(type="PackSegInputs"),
+]
+train_dataloader = dict(
+    batch_size=2,
+    sampler=dict(type="InfiniteSampler"),
+    dataset=dict(type="TextSegDataset", data_root="data/textseg", pipeline=pipeline),
+)
+optim_wrapper = dict(optimizer=dict(type="AdamW", lr=1e-4))
+train_cfg = dict(type="IterBasedTrainLoop", max_iters=2)
+log_processor = dict(by_epoch=False)
+"""
+
+
+def logged(name, output):
+    return float(re.findall(rf"{name}: ([\d.]+)", output)[-1])
+
+
+@pytest.fixture(scope="module")
+def tested(run, checkpoint):
+    return run(f"mim test mmseg sliver.py --checkpoint {checkpoint} --out masks --show-dir shown")
+
+
+def test_test_scores_the_masks_that_it_writes_and_draws_them(project, tested):
+    both = either = 0
+    for index in (4, 5, 6):
+        mask = cv2.imread(str(project / f"masks/{index}.png"), 0) == 255
+        truth = cv2.imread(str(project / f"data/textseg/semantic_label/{index}_maskfg.png"), 0) == 100
+        both, either = both + np.sum(mask & truth), either + np.sum(mask | truth)
+    assert logged("fgIoU", tested) == pytest.approx(100 * both / either, abs=0.01)
+    assert logged("fgIoU", tested) > 60  # it has learned
+    assert len(list((project / "shown").rglob("*.png"))) == 3
+
+
+def test_test_with_augmentation(run, checkpoint):
+    assert logged("fgIoU", run(f"mim test mmseg sliver.py --checkpoint {checkpoint} --tta")) > 60
+
+
+def test_resume(project, run, checkpoint):
+    shutil.copytree(checkpoint.parent, project / "resumed")
+    output = run(
+        f"mim train mmseg sliver.py --work-dir resumed --resume {FROM_SCRATCH} train_cfg.max_iters=42"
+    )
+    assert "resumed epoch: 0, iter: 40" in output
+    assert logged("fgIoU", output) > 60
+    assert (project / "resumed/iter_42.pth").exists()
+
+
+def test_two_cpu_processes_train(project, run):
+    output = run(f"{CPU_PROCESSES} train sliver.py --work-dir two {FROM_SCRATCH} train_cfg.max_iters=20")
+    assert "GPU number: 2" in output  # mmengine's name for the number of processes
+    weights = CheckpointLoader.load_checkpoint(str(project / "two/iter_20.pth"))["state_dict"]
+    assert weights["backbone.fusion.edges_query.attn.out_proj.weight"].any()
+
+
+def test_two_cpu_processes_score_as_one_does(run, checkpoint, tested):
+    output = run(f"{CPU_PROCESSES} test sliver.py {checkpoint}")
+    for name in ("fgIoU", "FscorePerImage", "BoundaryIoU"):
+        assert logged(name, output) == pytest.approx(logged(name, tested), abs=0.02)
+
+
+def test_a_config_in_another_project(project, run):
+    (project / "theirs.py").write_text(OWN_PROJECT)
+    assert logged("neck.loss_area", run("mim train mmseg theirs.py --work-dir theirs")) > 0
+
+
+def test_benchmark(project, run, checkpoint):
+    many = "_base_ = 'sliver.py'\ntest_dataloader = dict(dataset=dict(indices=[0] * 200))"
+    (project / "many.py").write_text(many)
+    assert (
+        logged("evaluations", run(f"mim run mmseg benchmark many.py {checkpoint}").split("The variance")[0])
+        > 0
+    )
+
+
+def test_get_flops(run):
+    assert re.search(
+        r"Flops: [1-9][\d.]*M\nParams: 0\.\d+M", run("mim run mmseg get_flops sliver.py --shape 64")
+    )
+
+
+def test_browse_dataset(project, run):
+    run("mim run mmseg browse_dataset sliver.py --output-dir browsed --not-show")
+    assert len(list((project / "browsed").iterdir())) == 4
+
+
+@pytest.mark.gpu
+def test_amp(run):
+    assert logged("fgIoU", run(f"mim train mmseg sliver.py --work-dir amp --amp {FROM_SCRATCH}")) > 60
+
+
+@pytest.mark.gpu
+def test_torchs_launcher_on_gpus(run):
+    launch = f"--launcher pytorch --gpus {torch.cuda.device_count()}"
+    assert logged("fgIoU", run(f"mim train mmseg sliver.py --work-dir gpus {launch} {FROM_SCRATCH}")) > 60

@@ -1,0 +1,51 @@
+import pytest
+from mmengine import Config
+from mmseg.registry import DATASETS, MODELS
+
+from mmseg_eaformer import InputError, config_path
+from mmseg_eaformer.cli import main
+from mmseg_eaformer.config_files import CONFIG_DIR
+
+BENCHMARKS = ["textseg", "bts", "totaltext", "icdar13", "cocots", "mlts", "hiertext"]
+
+
+@pytest.mark.parametrize("name", [*BENCHMARKS, "cocots_reannotated", "mlts_reannotated", "folder"])
+def test_every_split_looks_in_eaformer_data_and_says_so(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("EAFORMER_DATA", str(tmp_path / "absent"))
+    config = Config.fromfile(config_path(f"eaformer_{name}"))
+    for loader in (config.train_dataloader, config.val_dataloader, config.test_dataloader):
+        with pytest.raises(InputError, match=r"absent does not exist.*EAFORMER_DATA"):
+            DATASETS.build(loader.dataset)
+    assert config.train_dataloader.dataset.split == "train" != config.test_dataloader.dataset.split
+
+
+# SegFormer's encoders as mmseg builds them, in millions of parameters.
+@pytest.mark.parametrize("arch, millions", dict(b0=3.3, b1=13.2, b2=24.2, b3=44.1, b4=60.8).items())
+def test_smaller_sizes_name_their_own_weights_and_widths(arch, millions):
+    model = Config.fromfile(config_path(f"eaformer_{arch}_textseg")).model
+    backbone = MODELS.build(model.backbone)
+    assert f"/mit_{arch}_" in model.backbone.init_cfg.checkpoint
+    assert [stage[2].normalized_shape[0] for stage in backbone.layers] == model.decode_head.in_channels
+    assert sum(p.numel() for p in backbone.layers.parameters()) / 1e6 == pytest.approx(millions, abs=0.1)
+
+
+def test_generated_validation_pictures_are_real_files_made_once(tmp_path, monkeypatch):
+    monkeypatch.setenv("EAFORMER_DATA", str(tmp_path))
+    settings = Config.fromfile(config_path("eaformer_synthetic")).val_dataloader.dataset
+    assert DATASETS.build({**settings, "length": 3})[2]["data_samples"].img_path.startswith(str(tmp_path))
+    assert len(DATASETS.build({**settings, "length": 5})) == 3
+
+
+def test_an_unknown_config_lists_the_known_ones():
+    with pytest.raises(InputError, match="eaformer_textseg"):
+        config_path("eaformer_texseg")
+
+
+def test_copied_configs_load_and_edits_to_them_are_never_overwritten(tmp_path, capsys):
+    assert main(["configs", "-o", str(tmp_path)]) == 0
+    assert len(list(tmp_path.rglob("*.py"))) == len(list(CONFIG_DIR.rglob("*.py")))
+    assert Config.fromfile(tmp_path / "ablations/lambda_5.py").model.loss_area.loss_weight == 5
+    (tmp_path / "eaformer_bts.py").write_text("mine = 1")
+    assert main(["configs", "-o", str(tmp_path)]) == 1
+    assert "eaformer_bts.py differs" in capsys.readouterr().err
+    assert (tmp_path / "eaformer_bts.py").read_text() == "mine = 1"
