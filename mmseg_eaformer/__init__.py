@@ -1,5 +1,6 @@
 """EAFormer for MMSegmentation. Importing the package registers its components."""
 
+import gc
 from importlib.util import find_spec
 
 if find_spec("mmseg") is None:
@@ -9,11 +10,18 @@ if find_spec("mmseg") is None:
         name="mmseg",
     )
 
-from . import datasets, engine, evaluation, models
-from .config_files import config_path
-from .errors import InputError
-from .inference import Prediction, Predictor
-from .io.pictures import read_pages
+# torch and mmseg make many objects and no garbage, and looking for some slows the start.
+_was_collecting = gc.isenabled()
+gc.disable()
+try:
+    from . import datasets, engine, evaluation, models
+    from .config_files import config_path
+    from .errors import InputError
+    from .inference import Prediction, Predictor
+    from .io.pictures import read_pages
+finally:
+    if _was_collecting:
+        gc.enable()
 
 __all__ = [
     "InputError",

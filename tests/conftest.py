@@ -7,6 +7,7 @@ from mmengine import Config
 from mmengine.model import revert_sync_batchnorm
 from mmengine.registry import init_default_scope
 from mmseg.registry import MODELS
+from PIL import Image, ImageDraw, ImageFont
 
 from mmseg_eaformer import config_path
 from mmseg_eaformer.datasets import PackTextInputs
@@ -69,3 +70,23 @@ def make_batch():
         return {key: [sample[key] for sample in packed] for key in ("inputs", "data_samples")}
 
     return make
+
+
+@pytest.fixture(scope="session")
+def lettering():
+    """Dark words on pale paper in RGB, and their true mask. Pillow draws them, not our generator."""
+
+    def draw(shape, text, em, at=(8, 4), font="DejaVuSans-Bold"):
+        ink = Image.new("L", shape[::-1])
+        face = ImageFont.truetype(f"{matplotlib.get_data_path()}/fonts/ttf/{font}.ttf", em)
+        ImageDraw.Draw(ink).text(at, text, 255, face)
+        coverage = np.asarray(ink)[..., None] / 255
+        rgb = coverage * (30, 40, 90) + (1 - coverage) * (240, 232, 215)
+        return rgb.round().astype(np.uint8), coverage[..., 0] >= 0.5
+
+    return draw
+
+
+@pytest.fixture(scope="session")
+def iou():
+    return lambda mask, truth: np.sum((mask > 0) & (truth > 0)) / np.sum((mask > 0) | (truth > 0))

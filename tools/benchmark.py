@@ -10,7 +10,7 @@ import platform
 from pathlib import Path
 
 import torch
-from benchmarks import everyday, networks
+from benchmarks import agreement, everyday, networks
 
 from mmseg_eaformer.io.pictures import find_pictures
 
@@ -18,6 +18,7 @@ ROWS = {
     "inference": networks.inference,
     "training": networks.training,
     "memory": networks.memory,
+    "agreement": agreement.agreement,
     "loading": everyday.loading,
     "sliding": everyday.sliding,
     "metric": everyday.metric,
@@ -35,9 +36,7 @@ def main() -> None:
     parser.add_argument(
         "--side", type=int, default=1024, help="the large pictures' side; small ones are half"
     )
-    parser.add_argument(
-        "--checkpoint", nargs="+", default=[], help="trained weights for each of --archs, to compare masks"
-    )
+    parser.add_argument("--fit-steps", type=int, default=300, help="training before the row 'agreement'")
     parser.add_argument(
         "--peer", help="for the row 'folder': a command with {pictures} and {out}, such as a detector's"
     )

@@ -1,6 +1,9 @@
 """The ``eaformer`` command. Each module has ``add_arguments(parser)`` and ``run(args) -> exit status``."""
 
 import argparse
+import ctypes
+import gc
+import platform
 import sys
 from collections.abc import Sequence
 
@@ -16,12 +19,23 @@ COMMANDS = {
 }
 
 
+def _tune_process() -> None:
+    """Settings that a library must not impose, but the command may."""
+    gc.freeze()  # spares the collector, and the exit, from walking through everything imported
+    if platform.libc_ver()[0] == "glibc":  # reuse freed tensors' memory, in place of mapping it anew
+        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
+        for option, megabytes in ((trim_threshold, 256), (top_pad, 64), (mmap_threshold, 32)):
+            ctypes.CDLL(None).mallopt(option, megabytes << 20)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(prog="eaformer", description="Pixel-exact text masks from pictures.")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():
         module.add_arguments(commands.add_parser(name, help=module.__doc__, description=module.__doc__))
     args = parser.parse_args(argv)
+    if argv is None:
+        _tune_process()
     try:
         return COMMANDS[args.command].run(args)
     except (InputError, OSError) as error:

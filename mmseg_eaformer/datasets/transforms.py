@@ -114,13 +114,16 @@ class RandomShowThrough(BaseTransform):
 class RandomLook(BaseTransform):
     """Change colour, contrast, sharpness and noise, and now and then swap dark for light."""
 
-    def __init__(self, invert_prob: float = 0.1) -> None:
-        self.invert_prob = invert_prob
+    def __init__(self, invert_prob: float = 0.1, max_blur: float = 1.2, max_boost: float = 1.0) -> None:
+        self.invert_prob, self.max_blur, self.max_boost = invert_prob, max_blur, max_boost
 
     def transform(self, results: dict) -> dict:
         image = results["img"]
         if random.rand() < 0.2:
-            image = cv2.GaussianBlur(image, (0, 0), random.uniform(0.4, 1.2))
+            image = cv2.GaussianBlur(image, (0, 0), random.uniform(0.4, self.max_blur))
+        if self.max_boost > 1 and random.rand() < 0.35:  # about the mean, so that faint ink is not burnt out
+            boost = random.uniform(1, self.max_boost)
+            image = cv2.addWeighted(image, boost, image, 0, float(image.mean()) * (1 - boost))
         saturation = 0 if random.rand() < 0.15 else random.uniform(0.6, 1.4)
         mixing = saturation * np.eye(3) + (1 - saturation) / 3
         image = cv2.transform(image, random.permutation(mixing) if random.rand() < 0.3 else mixing)

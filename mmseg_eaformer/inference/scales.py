@@ -4,6 +4,8 @@ The network is at its best on strokes a few pixels wide. Each finer pass takes o
 are thin, and leaves alone those that are already thick, whose insides it would see as plain ground.
 """
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -12,35 +14,47 @@ from .tiling import CELL, Run, blend_in, cell_grid, resized
 
 _LARGEST_LETTER = 160  # pixels; the coarsest pass shrinks the picture's short side to this or less
 _SMALL_PICTURE = 512  # up to this side, the whole picture is run at full size
-_WORTH_A_LOOK = -1.0  # area logit above which a finer pass is run
-# Half the stroke width so far, in pixels of the last pass, against the trust in the next pass.
-_TRUST_IN_WHOLE = (1, 2, 4, 6), (1.0, 0.6, 0.4, 0.15)
-_TRUST_IN_FULL_SIZE = (1, 2, 3, 4), (0.75, 0.6, 0.5, 0.0)
-_TRUST_IN_DOUBLE = (1, 2), (0.5, 0.0)
+
+
+class _Pass(NamedTuple):
+    """The trust in a pass, by the width of the strokes so far, in pixels of the pass before."""
+
+    widths: tuple[float, ...]
+    trusts: tuple[float, ...]
+    least_area: float | None = None  # skip cells whose area logits stay below this
+    zoom: int = 1
+
+
+_WHOLE = _Pass((1.5, 3, 7, 11), (1.0, 0.6, 0.4, 0.15))
+_FULL_SIZE = _Pass((1.5, 2.5, 3), (0.8, 0.6, 0), least_area=-1)
+_DOUBLE = _Pass((0, 0.5, 1.5, 1.8), (0, 0.5, 0.5, 0), least_area=1, zoom=2)
 
 
 def _shrunk_shape(picture: np.ndarray, scale: float) -> tuple[int, int]:
     return max(round(picture.shape[0] * scale), 1), max(round(picture.shape[1] * scale), 1)
 
 
-def _cell_maxima(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-    """The largest of ``values`` in each cell, were they enlarged to ``shape``."""
-    for axis, cells in enumerate(cell_grid(shape)):
-        starts = np.arange(cells) * CELL * values.shape[axis] // shape[axis]
-        values = np.maximum.reduceat(values, starts, axis)
-    return values
+def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """How many ``flags`` are set in each cell of a picture of ``shape``, which they cover more coarsely."""
+    sums = cv2.integral(flags.view(np.uint8))
+    rows, columns = (
+        np.minimum(np.arange(cells + 1) * CELL * own // side, own)
+        for cells, own, side in zip(cell_grid(shape), flags.shape, shape, strict=False)
+    )
+    return np.diff(np.diff(sums[np.ix_(rows, columns)], axis=0), axis=1).astype(np.float32)
 
 
-def _grown(cells: np.ndarray) -> np.ndarray:
-    return cv2.dilate(cells, np.ones((3, 3), np.uint8))
+def _stroke_widths(strokes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """Around each cell, twice the ink over the length of its outline. It is 0 where there is no ink."""
+    outline = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    ink, length = (cv2.blur(_cell_counts(flags, shape), (5, 5)) for flags in (strokes, outline))
+    return 2 * ink / np.maximum(length, 1e-3)
 
 
-def _trust(logits: Logits, shape: tuple[int, ...], by_thickness: tuple, only_near_text: bool) -> np.ndarray:
-    depth = cv2.distanceTransform((logits.strokes > 0).view(np.uint8), cv2.DIST_L1, 3, dstType=cv2.CV_8U)
-    trust = np.interp(_grown(_cell_maxima(depth, shape)), *by_thickness)
-    if only_near_text:
-        likely = (logits.area > _WORTH_A_LOOK) | (logits.strokes > 0)
-        trust *= _cell_maxima(likely.view(np.uint8), shape)
+def _trust(logits: Logits, shape: tuple[int, ...], step: _Pass) -> np.ndarray:
+    trust = np.interp(_stroke_widths(logits.strokes > 0, shape), step.widths, step.trusts)
+    if step.least_area is not None:
+        trust *= _cell_counts(logits.area > step.least_area, shape) > 0
     return trust
 
 
@@ -57,14 +71,14 @@ def at_every_scale(run: Run, picture: np.ndarray) -> Logits:
     ]
     while min(whole[-1].shape[:2]) > _LARGEST_LETTER:
         whole.append(resized(whole[-1], _shrunk_shape(whole[-1], 1 / 3)))
-    passes = [(level, _TRUST_IN_WHOLE, False, 1) for level in reversed(whole[:-1])]
+    passes = [(level, _WHOLE) for level in reversed(whole[:-1])]
     if whole[0] is not picture:
-        passes.append((picture, _TRUST_IN_FULL_SIZE, True, 1))
-    passes.append((picture, _TRUST_IN_DOUBLE, True, 2))
+        passes.append((picture, _FULL_SIZE))
+    passes.append((picture, _DOUBLE))
 
     logits = at_one_scale(run, whole[-1], 1)
-    for level, by_thickness, only_near_text, zoom in passes:
-        trust = _trust(logits, level.shape, by_thickness, only_near_text)
+    for level, step in passes:
+        trust = _trust(logits, level.shape, step)
         logits = Logits(*(resized(values, level.shape) for values in logits))
-        blend_in(run, level, logits, trust, zoom)
+        blend_in(run, level, logits, trust, step.zoom)
     return logits

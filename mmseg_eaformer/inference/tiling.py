@@ -89,7 +89,9 @@ def blend_in(run: Run, picture: np.ndarray, logits: Logits, trust: np.ndarray, z
     for (rows, row_fade), (columns, column_fade) in product(*spans):
         weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
         seen = cv2.dilate((weights > 0).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        parts = [(down, across) for down in _runs(seen.any(1)) for across in _runs(seen[down].any(0))]
+        parts = [
+            (down, across) for down in _runs(seen.max(axis=1)) for across in _runs(seen[down].max(axis=0))
+        ]
         windows = [(_in_pixels(y, rows.start, height), _in_pixels(x, columns.start, width)) for y, x in parts]
         if not parts:
             continue

@@ -1,6 +1,7 @@
 """SegFormer's MiT encoder, guided by text edges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
 
 import torch
 from mmengine.model import BaseModule
@@ -124,7 +125,7 @@ class EdgeGuidedMiT(BaseModule):
             )
         x = channels_last(x)
         levels = []
-        for stage, (embedding, blocks, norm) in enumerate(self.layers):  # type: ignore[misc]
+        for stage, (embedding, blocks, norm) in enumerate(cast(Iterable[Any], self.layers)):
             addend = self.laterals[stage](detector_features[stage]) if stage < len(self.laterals) else None
             if stage == 0 and self.edge_channel is not None:
                 addend = self.edge_channel(text_edges) + (0 if addend is None else addend)

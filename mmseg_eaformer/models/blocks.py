@@ -1,5 +1,8 @@
 """The MiT transformer block, with mmseg's parameter names."""
 
+from collections.abc import Iterable
+from typing import cast
+
 import torch.nn.functional as F
 from mmcv.cnn.bricks import DropPath
 from torch import Tensor, nn
@@ -23,7 +26,7 @@ class MixFFN(nn.Module):
         )
 
     def _mix(self, x: Tensor) -> Tensor:
-        widen, depthwise, narrow = self.layers.values()
+        widen, depthwise, narrow = cast(Iterable[nn.Conv2d], self.layers.values())
         x = depthwise(pointwise(x, widen.weight, widen.bias))
         return pointwise(F.gelu(x), narrow.weight, narrow.bias)
 

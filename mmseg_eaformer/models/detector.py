@@ -47,7 +47,7 @@ class TextAreaDetector(BaseModule):
         levels = self.body(channels_last(inputs))
         # A 1x1 convolution commutes with resizing, so only two channels a level are enlarged.
         weights = self.classifier.weight.split(self.in_channels, dim=1)
-        logits = self.classifier.bias[:, None, None]
-        for level, weight in zip(levels, weights, strict=True):
+        logits = pointwise(levels[0], weights[0], self.classifier.bias).float().contiguous()
+        for level, weight in zip(levels[1:], weights[1:], strict=True):
             logits = logits + resize(pointwise(level, weight).float().contiguous(), levels[0].shape[2:])
         return logits, levels

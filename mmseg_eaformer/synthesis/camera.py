@@ -77,7 +77,7 @@ def _blur(rng: Chance, image: np.ndarray, em: float) -> np.ndarray:
     if kind == "lens":
         return soften(image, rng.uniform(0.35, min(1.1, 0.3 + em * 0.035)))
     if kind == "defocus":
-        return soften(image, max(0.4, em * rng.uniform(0.025, 0.065)))
+        return soften(image, max(0.4, em * rng.uniform(0.025, 0.085)))
     if kind == "motion":
         reach, angle = min(6, max(0.8, em * rng.uniform(0.04, 0.12))), rng.uniform(0, math.pi)
         middle = math.ceil(reach)

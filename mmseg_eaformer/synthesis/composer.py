@@ -42,6 +42,12 @@ class Composer:
         x, y = (side * (0.5 + self.rng.uniform(-spread, spread)) for side in self.shape[::-1])
         return x, y
 
+    def small_em(self, largest: float) -> float:
+        """Now and then too small to read: a coarse pass must still notice such print, to call a finer one."""
+        if self.rng.happens(0.14):
+            return self.rng.uniform(SMALLEST_EM * 0.57, SMALLEST_EM)
+        return self.rng.log_uniform(SMALLEST_EM, largest)
+
     def typeface(self, em: float, kind: str | None = None, prose: bool = False) -> Typeface:
         if kind is None:
             ordinary = 75 if em < 14 else 42

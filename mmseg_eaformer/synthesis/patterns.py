@@ -16,7 +16,21 @@ _TILE = 48
 def pattern(rng: Chance, shape: Shape, fonts: FontLibrary, period: float | None = None) -> np.ndarray:
     """A grey field of one random motif that repeats about every ``period`` pixels, seen at an angle."""
     draw = rng.choice(
-        (_bars, _bars, _bricks, _windows, _windows, _dots, _plaid, _zigzag, _lattice, None, None)
+        (
+            _bars,
+            _bars,
+            _bricks,
+            _windows,
+            _windows,
+            _dots,
+            _plaid,
+            _zigzag,
+            _lattice,
+            _print,
+            _print,
+            None,
+            None,
+        )
     )
     tile = draw(rng) if draw else _motif(rng, fonts)
     period = period or rng.log_uniform(6, 90)
@@ -86,6 +100,20 @@ def _lattice(rng: Chance) -> np.ndarray:
     if rng.happens(0.4):
         cv2.ellipse(tile, (24, 24), (rng.randint(8, 22), 22), 0, 0, rng.choice((180, 270, 360)), (255,), 3)
     return tile
+
+
+def _print(rng: Chance) -> np.ndarray:
+    """A cloth's or a tile's ornament: strokes as bold as a letter's, but mirrored both ways."""
+    quarter, width = np.zeros((_TILE // 2,) * 2, np.uint8), rng.randint(1, 3)
+    for _ in range(rng.randint(2, 5)):
+        reach = rng.randint(4, 40)
+        points = np.array([(rng.randint(0, 24), rng.randint(0, 24)) for _ in range(3)], np.int32)
+        if rng.happens(0.3):
+            cv2.circle(quarter, (0, 0), reach * 2 // 3, (255,), width, cv2.LINE_AA)
+        else:
+            path = points if rng.happens(0.5) else np.array([(0, reach), (reach, 0)], np.int32)
+            cv2.polylines(quarter, [path], False, (255,), width, cv2.LINE_AA)
+    return np.pad(quarter, (0, _TILE // 2), mode="symmetric")
 
 
 def _motif(rng: Chance, fonts: FontLibrary) -> np.ndarray:

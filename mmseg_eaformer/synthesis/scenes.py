@@ -9,7 +9,7 @@ import numpy as np
 from .canvas import Canvas, blend
 from .clutter import draw_line_art, draw_obstacle, draw_structure, random_box
 from .colours import BLACK, WHITE, Colour, any_colour, contrasting, lamp_colour, luma, mix, paper_colour
-from .composer import SMALLEST_EM, Composer, oversampling
+from .composer import Composer, oversampling
 from .lettering import Look
 from .patterns import pattern
 from .placement import Placement, Pose, choose_pose
@@ -64,7 +64,7 @@ def street(c: Composer) -> Canvas:
     """Several small signs among much that is not text."""
     rng, canvas = c.rng, _outdoors(c)
     for _ in range(rng.randint(2, 3 + int(c.side / 128))):
-        em = rng.log_uniform(SMALLEST_EM + 1, 34)
+        em = c.small_em(34)
         block = c.heading(em, lines=rng.choice((1, 1, 2, 3)))
         if rng.happens(0.75):
             block = c.decorated(block, em, "fascia" if rng.happens(0.15) else "board")
@@ -75,7 +75,7 @@ def street(c: Composer) -> Canvas:
 def notice(c: Composer) -> Canvas:
     """Small print in any colours: a menu, a plaque, a package."""
     rng = c.rng
-    em, pose = rng.log_uniform(SMALLEST_EM, 20), choose_pose(rng, curved=0.1)
+    em, pose = c.small_em(20), choose_pose(rng, curved=0.1)
     pose = replace(pose, arc=pose.arc / 5, wave=pose.wave / 3)
     framed = rng.happens(0.45)
     canvas = _outdoors(c) if framed else Canvas(c.backgrounds.surface(rng, c.shape))
@@ -99,7 +99,7 @@ def page(c: Composer) -> Canvas:
     canvas = Canvas(solid(c.shape, paper))
     if rng.happens(0.15):
         _rule_paper(c, canvas, mix(paper, ink, rng.uniform(0.15, 0.8)))
-    em, pose = rng.log_uniform(SMALLEST_EM, 20), choose_pose(rng)
+    em, pose = c.small_em(20), choose_pose(rng)
     height, width = c.shape
     centre, share = c.somewhere(0.15), 1.05
     if rng.happens(0.4):  # a picture or a heading takes the top or the bottom
@@ -252,10 +252,10 @@ _OLD_HANDS = ("handwriting", "handwriting", "handwriting", "ordinary", "ordinary
 SHARES: dict[Callable[[Composer], Canvas], float] = {
     sign: 35,
     night_sign: 5,
-    street: 11,
+    street: 14,
     notice: 10,
     page: 11,
-    manuscript: 7,
+    manuscript: 4,
     screen: 4,
     comic: 5,
     caption: 4,

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 import torch
 from mmengine import Config
+from mmengine.logging import MMLogger
 from mmengine.model import BaseModel, revert_sync_batchnorm
 from mmengine.optim import OptimWrapper, build_optim_wrapper
 from mmengine.registry import init_default_scope
-from mmengine.runner import load_checkpoint
 from mmseg.datasets import PackSegInputs
 from mmseg.registry import MODELS
 
@@ -21,6 +21,7 @@ from mmseg_eaformer.models.backbone import ARCHS
 
 def our_config(arch: str) -> Config:
     init_default_scope("mmseg")
+    MMLogger.get_current_instance().setLevel("ERROR")
     config = Config.fromfile(config_path("eaformer_textseg" if arch == "b5" else f"eaformer_{arch}_textseg"))
     config.model.backbone.init_cfg = None
     return config
@@ -54,13 +55,10 @@ def stock_config(arch: str) -> Config:
     return config
 
 
-def build(config: Config, side: int, device: torch.device, checkpoint: str | None = None) -> BaseModel:
+def build(config: Config, side: int, device: torch.device) -> BaseModel:
     config.model.data_preprocessor.size = (side, side)
     model = revert_sync_batchnorm(MODELS.build(config.model))
-    if checkpoint:
-        load_checkpoint(model, checkpoint, map_location="cpu", strict=True)
-    else:
-        model.init_weights()
+    model.init_weights()
     return model.to(device)
 
 

@@ -6,10 +6,11 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import torch
 
-Work = Callable[[int], object]  # takes the number of the turn, to choose its picture
+Work = Callable[[int], Any]  # takes the number of the turn, to choose its picture
 
 
 def _seconds(work: Work, turn: int) -> float:
@@ -20,13 +21,18 @@ def _seconds(work: Work, turn: int) -> float:
     return time.perf_counter() - start
 
 
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
 def report(title: str, results: Mapping[str, Sequence[float]], unit: str) -> None:
     reference = median(next(iter(results.values())))
     for name, values in results.items():
         middle = median(values)
-        spread = f"{min(values):.4g} to {max(values):.4g}" if len(values) > 1 else ""
+        spread = f"{_rounded(min(values))} to {_rounded(max(values))}" if len(values) > 1 else ""
         print(
-            f"| {title} | {name} | {middle:.4g} {unit} | {spread} | {reference / middle:.2f}× |", flush=True
+            f"| {title} | {name} | {_rounded(middle)} {unit} | {spread} | {reference / middle:.2f}× |",
+            flush=True,
         )
         title = ""
 

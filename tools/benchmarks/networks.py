@@ -7,7 +7,6 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 
 import torch
-from mmengine.logging import MMLogger
 from mmengine.model import BaseModel
 from mmengine.optim import OptimWrapper
 
@@ -24,9 +23,9 @@ def _precisions(device: torch.device) -> list[str]:
 
 
 @torch.no_grad()
-def _infer(model: BaseModel, precision: str, batches: list[dict], turn: int) -> torch.Tensor:
+def _infer(model: BaseModel, precision: str, batches: list[dict], turn: int) -> None:
     with precision_context(precision, next(model.parameters()).device):
-        return model.test_step(batches[turn])[0].pred_sem_seg.data
+        model.test_step(batches[turn])
 
 
 def _train(model: BaseModel, wrapper: OptimWrapper, precision: str, batches: list[dict], turn: int) -> None:
@@ -40,13 +39,9 @@ def _works(
     args: Namespace, name: str, arch: str, side: int, batch_size: int = 0, turns: int | None = None
 ) -> dict[str, Work]:
     """A model's work in each precision: inference, or with a ``batch_size`` a training step."""
-    MMLogger.get_current_instance().setLevel("ERROR")
     config = CONFIGS[name](arch)
     config.model.train_cfg = dict(precision="fp32")  # the precision is set around both models alike
-    checkpoint = (
-        dict(zip(args.archs, args.checkpoint, strict=False)).get(arch) if name == "EAFormer" else None
-    )
-    model = build(config, side, args.device, checkpoint).train(batch_size > 0)
+    model = build(config, side, args.device).train(batch_size > 0)
     batches = [
         batch(
             [photo(args.pictures, turn + index, side, side) for index in range(batch_size or 1)],
@@ -64,19 +59,10 @@ def _both(args: Namespace, arch: str, side: int, batch_size: int = 0) -> dict[st
     return {key: work for name in CONFIGS for key, work in _works(args, name, arch, side, batch_size).items()}
 
 
-def _report_changed_pixels(works: dict[str, Work], turns: int) -> None:
-    exact, fast = ([works[f"EAFormer {kind}"](turn) for turn in range(turns)] for kind in ("fp32", "bf16"))
-    text, changed = torch.stack(exact).float(), (torch.stack(exact) != torch.stack(fast)).float()
-    print(f"| | bf16 changes {changed.mean():.3%} of the pixels; {text.mean():.1%} are text | | | |")
-
-
 def inference(args: Namespace) -> None:
-    for index, arch in enumerate(args.archs):
+    for arch in args.archs:
         for side in (args.side, args.side // 2):
-            works = _both(args, arch, side)
-            race(f"Inference, {arch.upper()}, {side}²", works, args.repeats)
-            if index < len(args.checkpoint) and "EAFormer bf16" in works:
-                _report_changed_pixels(works, args.repeats + 1)
+            race(f"Inference, {arch.upper()}, {side}²", _both(args, arch, side), args.repeats)
 
 
 def training(args: Namespace) -> None:

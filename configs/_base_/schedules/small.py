@@ -9,4 +9,4 @@ optim_wrapper = dict(
     clip_grad=dict(max_norm=2.0, foreach=True),
 )
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=100, by_epoch=False)]
-train_cfg = dict(type="SeekingTrainLoop", max_iters=3000, val_interval=1000)
+train_cfg = dict(type="SeekingTrainLoop", max_iters=2000, val_interval=1000)
