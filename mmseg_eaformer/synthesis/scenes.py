@@ -124,7 +124,7 @@ def page(c: Composer) -> Canvas:
 def manuscript(c: Composer) -> Canvas:
     """Handwriting or old print on stained paper."""
     rng = c.rng
-    em, pose = rng.log_uniform(13, 64), Pose(rng.gauss(0, 0.03), slant=rng.choice((0, -rng.uniform(0, 0.5))))
+    em, pose = rng.log_uniform(16, 170), Pose(rng.gauss(0, 0.03), slant=rng.choice((0, -rng.uniform(0, 0.5))))
     block = c.paragraph(em, c.shape[1] * 1.15, c.shape[0] * rng.uniform(0.6, 1.2), rng.choice(_OLD_HANDS))
     canvas, ink = _old_paper(c)
     if rng.happens(0.55):  # the other side of the leaf shows through, mirrored
@@ -254,8 +254,8 @@ SHARES: dict[Callable[[Composer], Canvas], float] = {
     night_sign: 5,
     street: 14,
     notice: 10,
-    page: 11,
-    manuscript: 4,
+    page: 9,
+    manuscript: 6,
     screen: 4,
     comic: 5,
     caption: 4,
