@@ -6,7 +6,7 @@ generated, pages, photos = _base_.train_dataloader.dataset.datasets
 generated.seed = 2
 pages.pipeline[2].scale_range = (0.35, 2.2)
 pages.pipeline[4].max_boost = 3.0
-photos.data_root = "{{$EAFORMER_LABELS:work_dirs/pseudo_labels}}"
+photos.drawn_masks = "{{$EAFORMER_LABELS:work_dirs/drawn_masks}}"
 photos.pipeline[3].max_blur = 2.0
 train_dataloader = dict(sampler=dict(shares=[0.56, 0.16, 0.28]))
 optim_wrapper = dict(optimizer=dict(lr=7e-4))

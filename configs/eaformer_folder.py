@@ -5,4 +5,4 @@ _base_ = [
     "_base_/schedules/small.py",
     "_base_/runtime.py",
 ]
-default_hooks = dict(checkpoint=dict(type="CheckpointHook", by_epoch=False, interval=500, max_keep_ckpts=3))
+default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=500, max_keep_ckpts=3))

@@ -1,6 +1,8 @@
 """EAFormer for MMSegmentation. Importing the package registers its components."""
 
+import contextlib
 import gc
+import warnings
 from importlib.util import find_spec
 
 if find_spec("mmseg") is None:
@@ -14,6 +16,12 @@ if find_spec("mmseg") is None:
 _was_collecting = gc.isenabled()
 gc.disable()
 try:
+    # The forks print notes about optional parts that we never use, which would spoil `--json` output.
+    with contextlib.redirect_stdout(None), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Fail to import ``MultiScaleDeformableAttention")
+        import mmseg.datasets
+        import mmseg.models  # noqa: F401
+
     from . import datasets, engine, evaluation, models
     from .config_files import config_path
     from .errors import InputError

@@ -1,3 +1,7 @@
+import re
+from pathlib import Path
+
+import mmseg
 import pytest
 from mmengine import Config
 from mmseg.registry import DATASETS, MODELS
@@ -34,6 +38,19 @@ def test_generated_validation_pictures_are_real_files_made_once(tmp_path, monkey
     settings = Config.fromfile(config_path("eaformer_synthetic")).val_dataloader.dataset
     assert DATASETS.build({**settings, "length": 3})[2]["data_samples"].img_path.startswith(str(tmp_path))
     assert len(DATASETS.build({**settings, "length": 5})) == 3
+
+
+def test_the_documented_change_turns_a_segformer_config_into_an_eaformer(tmp_path):
+    stock = next(Path(mmseg.__file__).parent.glob(".mim/configs/segformer/*mit-b2_*ade20k-512x512.py"))
+    manual = (Path(__file__).parents[1] / "docs/training.md").read_text(encoding="utf-8")
+    change = re.findall(r'```python\n(_base_ = "my_segformer_b2.py".*?)```', manual, re.DOTALL)[0]
+    (tmp_path / "changed.py").write_text(change.replace("my_segformer_b2.py", stock.as_posix()))
+    segformer = Config.fromfile(stock).model
+    segformer.decode_head.num_classes = 2
+    eaformer = MODELS.build(Config.fromfile(tmp_path / "changed.py").model)
+    missing, unexpected = eaformer.load_state_dict(MODELS.build(segformer).state_dict(), strict=False)
+    assert unexpected == []
+    assert {name.split(".")[1] for name in missing} == {"detector", "fusion"}
 
 
 def test_an_unknown_config_lists_the_known_ones():

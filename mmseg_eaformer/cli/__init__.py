@@ -8,10 +8,12 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import configs, evaluate, export, predict, synth
+from . import check, configs, evaluate, export, predict, synth, train
 
 COMMANDS = {
     "predict": predict,
+    "check": check,
+    "train": train,
     "evaluate": evaluate,
     "export": export,
     "synth": synth,

@@ -11,11 +11,11 @@ from ..errors import InputError
 from ..evaluation.error_pictures import LEGEND, draw_errors
 from ..evaluation.folders import FolderComparison
 from ..evaluation.scores import Counts, picture_score, scores
-from ..io.alignment import LABEL_ORIENTATIONS
 from ..io.files import write_atomically
 from ..io.label_formats import LABEL_FORMATS
 from ..io.pairing import LabelledPicture, raise_problems
 from ..io.pictures import encode_png
+from .label_options import add_label_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,21 +32,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_label_arguments(parser)
     parser.add_argument(
         "--predicted-format", choices=LABEL_FORMATS, metavar="FORMAT", help="the same for the predictions"
-    )
-
-
-def add_label_arguments(parser: argparse.ArgumentParser) -> None:
-    """The options that messages about labels name. Every command that reads labels takes them."""
-    parser.add_argument(
-        "--label-format",
-        choices=LABEL_FORMATS,
-        metavar="FORMAT",
-        help=f"how masks mark text, where the files do not settle it: {', '.join(LABEL_FORMATS)}",
-    )
-    parser.add_argument(
-        "--label-orientation",
-        choices=LABEL_ORIENTATIONS,
-        help="which pixels of an EXIF-rotated photo its labels follow, where the sizes do not tell",
     )
 
 

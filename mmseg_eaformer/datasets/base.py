@@ -88,11 +88,11 @@ class TextDataset(BaseSegDataset):
         pairing = self.pair_files()
         raise_problems(pairing.problems)
         if not pairing.labelled:
-            raise self.missing_data(f"{self._place()} has no labelled pictures")
+            raise self.missing_data(f"{self.place} has no labelled pictures")
         self.settle_format(pairing.labelled)
         masks = sum(picture.mask is not None for picture in pairing.labelled)
         print_log(
-            f"{self._place()}: {len(pairing.labelled)} pictures"
+            f"{self.place}: {len(pairing.labelled)} pictures"
             + (f", {masks} with masks in label format {self.label_format!r}" if masks else ", polygons only"),
             logger="current",
         )
@@ -109,7 +109,8 @@ class TextDataset(BaseSegDataset):
             f"that holds the data. {type(self).__name__} expects in it: {self.LAYOUT}."
         )
 
-    def _place(self) -> str:
+    @property
+    def place(self) -> str:
         return f"Split {self.split!r} of {self.root}" if self.split else str(self.root)
 
     @staticmethod

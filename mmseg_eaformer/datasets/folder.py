@@ -2,23 +2,59 @@
 
 import logging
 from pathlib import Path
+from typing import Any
 
 from mmengine.logging import print_log
 from mmseg.registry import DATASETS
 
-from ..io.pairing import Pairing, mask_labels, pair, pictures_by_name, polygon_labels
+from ..io.alignment import Frame
+from ..io.files import PathLike
+from ..io.label_formats import read_mask
+from ..io.pairing import LabelledPicture, Pairing, mask_labels, pair, pictures_by_name, polygon_labels
 from ..io.pictures import find_pictures
 from .base import TextDataset
+from .loading import Fields
+
+_SPLITS = ("train", "val", "test")
+
+
+def splits_of(root: Path) -> list[str | None]:
+    """The splits in a folder, or ``[None]`` if its pictures are not split."""
+    found: list[str | None] = [split for split in _SPLITS if (root / split).is_dir()]
+    return found if found and not (root / "images").is_dir() else [None]
 
 
 @DATASETS.register_module()
 class TextFolderDataset(TextDataset):
-    """``<split>/images`` with ``masks``, ``polygons`` or both beside it. ``split=None`` reads the root."""
+    """``<split>/images`` with ``masks``, ``polygons`` or both beside it. ``split=None`` reads the root.
+
+    Args:
+        drawn_masks: A folder of model-labelled strokes, for the pictures that have only polygons.
+        **options: Those of ``TextDataset``.
+    """
 
     LAYOUT = (
         "train/images/ with train/masks/ or train/polygons/ beside it, and the same for val; "
         "or, with split=None, images/ with masks/ or polygons/"
     )
+
+    def __init__(
+        self,
+        data_root: PathLike,
+        split: str | None = "train",
+        drawn_masks: PathLike | None = None,
+        **options: Any,
+    ) -> None:
+        self.drawn_masks = drawn_masks
+        super().__init__(data_root, split, **options)
+
+    def read_targets(self, picture: LabelledPicture, frame: Frame) -> Fields:
+        targets = super().read_targets(picture, frame)
+        if self.drawn_masks is not None and picture.mask is None:
+            path = Path(self.drawn_masks, f"{picture.name}.png")
+            targets["gt_seg_map"] = read_mask(path, "0/1/255")
+            frame.require_displayed_size(targets["gt_seg_map"].shape, path)
+        return targets
 
     def pair_files(self) -> Pairing:
         folder = self.root / (self.split or "")
@@ -43,5 +79,5 @@ class TextFolderDataset(TextDataset):
     def masks_of_other_splits(self) -> list[Path]:
         if not self.split:
             return []
-        folders = [self.root / split / "masks" for split in ("train", "val", "test") if split != self.split]
+        folders = [self.root / split / "masks" for split in _SPLITS if split != self.split]
         return [path for folder in folders if folder.is_dir() for path in find_pictures(folder)]

@@ -1,8 +1,15 @@
 """Parts for mmengine's runner."""
 
+from .checkpoints import SafeCheckpointHook
 from .loop import SeekingTrainLoop
 from .optimizer import GroupedOptimWrapperConstructor
 from .sampler import MixingSampler
 from .schedule import WarmupThenDecay
 
-__all__ = ["GroupedOptimWrapperConstructor", "MixingSampler", "SeekingTrainLoop", "WarmupThenDecay"]
+__all__ = [
+    "GroupedOptimWrapperConstructor",
+    "MixingSampler",
+    "SafeCheckpointHook",
+    "SeekingTrainLoop",
+    "WarmupThenDecay",
+]

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from ..io.masks import BACKGROUND, TEXT
+from ..io.masks import BACKGROUND, TEXT, within
 
 BOUNDARY_WIDTH = 2
 
@@ -62,12 +61,6 @@ def mask_scores(pictures: Sequence[MaskCounts]) -> dict[str, float]:
             sum(picture.boundary_either for picture in pictures),
         ),
     }
-
-
-def within(distance: int, mask: np.ndarray) -> np.ndarray:
-    """The pixels at most ``distance`` steps from the mask. A diagonal step counts as one."""
-    square = np.ones((2 * distance + 1,) * 2, np.uint8)
-    return cv2.dilate(mask.view(np.uint8), square).view(bool)
 
 
 def count(mask: np.ndarray) -> int:

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..io.masks import within
 from ..io.regions import Region, fill_regions
-from .mask_scores import count, harmonic_mean, percent, within
+from .mask_scores import count, harmonic_mean, percent
 
 TOLERANCE = 3  # pixels
 LEAST_COVERAGE = 10  # percent of a polygon

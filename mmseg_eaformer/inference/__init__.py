@@ -1,5 +1,6 @@
 """Pictures in, masks out; weights files."""
 
 from .predictor import Prediction, Predictor
+from .tuning_hooks import BestWeightsHook, PredictorValLoop
 
-__all__ = ["Prediction", "Predictor"]
+__all__ = ["BestWeightsHook", "Prediction", "Predictor", "PredictorValLoop"]

@@ -33,7 +33,7 @@ def choose_device(name: str | torch.device | None) -> torch.device:
 class Network:
     def __init__(self, model: EAFormer, device: torch.device, precision: str) -> None:
         self.device, self.precision = device, precision
-        self.model = fuse_conv_bn(model).to(device).requires_grad_(False)
+        self.model = fuse_conv_bn(model).eval().to(device).requires_grad_(False)
         if uses_bf16(precision, device):
             for weight in self.model.parameters():
                 if weight.ndim > 1:

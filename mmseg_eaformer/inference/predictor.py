@@ -13,6 +13,7 @@ from PIL import Image
 from ..errors import InputError
 from ..io.files import PathLike
 from ..io.pictures import MAX_PIXELS, count_pages, read_picture, to_rgb
+from ..models import EAFormer
 from .network import Network, choose_device
 from .scales import at_every_scale, at_one_scale
 from .tiling import resized
@@ -40,7 +41,8 @@ class Predictor:
     """Finds the pixels of text. One instance may be called from several threads.
 
     Args:
-        weights: A file from ``eaformer export``. By default, the bundled weights.
+        weights: A file from ``eaformer export``, or a model, which is then altered for speed and cannot
+            be trained. By default, the bundled weights.
         device: Such as ``"cpu"`` or ``"cuda:1"``. By default, a GPU if there is one.
         threshold: A pixel is text when its probability is above this.
         dilate: Grow the mask by this many pixels, as erasing text needs.
@@ -50,7 +52,7 @@ class Predictor:
 
     def __init__(
         self,
-        weights: PathLike | None = None,
+        weights: PathLike | EAFormer | None = None,
         device: str | torch.device | None = None,
         threshold: float = 0.5,
         dilate: int = 0,
@@ -64,7 +66,7 @@ class Predictor:
         if scale is not None and not 0 < scale < math.inf:
             raise InputError(f"The scale must be a number above 0, not {scale}.")
         self.device = choose_device(device)
-        model = load_weights(BUNDLED_WEIGHTS if weights is None else weights)
+        model = weights if isinstance(weights, EAFormer) else load_weights(weights or BUNDLED_WEIGHTS)
         self.threshold, self.dilate = threshold, int(dilate)
         # Coarse passes would miss the text for weights that never saw it so small.
         self.scale = 1 if scale is None and not model.test_cfg.get("every_scale") else scale

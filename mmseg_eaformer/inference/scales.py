@@ -25,8 +25,8 @@ class _Pass(NamedTuple):
     zoom: int = 1
 
 
-_WHOLE = _Pass((1.5, 3, 7, 11), (1.0, 0.6, 0.4, 0.15))
-_FULL_SIZE = _Pass((1.5, 2.5, 3), (0.8, 0.6, 0), least_area=-1)
+_WHOLE = _Pass((1.5, 3, 7, 11), (0.95, 0.7, 0.5, 0.3))
+_FULL_SIZE = _Pass((1.5, 2.5, 2.7), (0.65, 0.5, 0), least_area=0)
 _DOUBLE = _Pass((0, 0.5, 1.5, 1.8), (0, 0.5, 0.5, 0), least_area=1, zoom=2)
 
 

@@ -37,15 +37,13 @@ def _build(description: dict, tensors: dict[str, Tensor]) -> EAFormer:
     return model.eval()
 
 
-def load_weights(path: PathLike) -> EAFormer:
-    """The model in a weights file, on the CPU. Nothing in the file is run."""
+def read_header(path: PathLike) -> dict[str, str]:
     if not Path(path).is_file():
         raise InputError(f"There is no weights file {path}.")
     advice = "Make one from a checkpoint with `eaformer export`."
     try:
         with safe_open(path, "pt") as file:
             header = file.metadata() or {}
-        tensors = safetensors.torch.load_file(path)
     except SafetensorError as error:
         raise InputError(f"{path} is not a whole safetensors file ({error}). {advice}") from error
     if "format_version" not in header or "model" not in header:
@@ -55,16 +53,39 @@ def load_weights(path: PathLike) -> EAFormer:
             f"{path} has format version {header['format_version']}, and this release reads version "
             f"{FORMAT_VERSION}. Upgrade mmseg_eaformer."
         )
+    return header
+
+
+def load_weights(path: PathLike) -> EAFormer:
+    """The model in a weights file, on the CPU. Nothing in the file is run."""
+    header = read_header(path)
     try:
-        return _build(json.loads(header["model"]), tensors)
+        return _build(json.loads(header["model"]), safetensors.torch.load_file(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} cannot be loaded: {error}.") from error
+
+
+@CheckpointLoader.register_scheme(prefixes="eaformer://small.safetensors")
+def load_from_package(name: str, map_location: str | None = None) -> dict:
+    """Let a config's ``load_from`` name the bundled weights."""
+    return CheckpointLoader.load_checkpoint(str(BUNDLED_WEIGHTS))
 
 
 def _halved(tensor: Tensor) -> Tensor:
     """Matrices, which are nearly all of the file, need less precision than statistics and biases."""
     fits = tensor.ndim > 1 and tensor.abs().max() <= torch.finfo(torch.float16).max
     return (tensor.half() if fits else tensor).contiguous()
+
+
+def save_weights(description: dict, state: dict[str, Tensor], out: PathLike, notes: dict[str, str]) -> None:
+    """Only what would load again is written."""
+    names = {name.removeprefix("module."): name for name in state}
+    tensors = {
+        new: _halved(state[old].cpu()) for new, old in names.items() if not new.startswith("auxiliary_head.")
+    }
+    _build(description, tensors)
+    header = {"format_version": FORMAT_VERSION, "model": json.dumps(description), **notes}
+    write_atomically(out, safetensors.torch.save(tensors, header))
 
 
 def export_weights(config: PathLike, checkpoint: PathLike, out: PathLike) -> None:
@@ -78,16 +99,10 @@ def export_weights(config: PathLike, checkpoint: PathLike, out: PathLike) -> Non
     )
     try:
         saved = CheckpointLoader.load_checkpoint(str(checkpoint), map_location="cpu")
-        tensors = {
-            name.removeprefix("module."): _halved(tensor)
-            for name, tensor in saved.get("state_dict", saved).items()
-            if not name.removeprefix("module.").startswith("auxiliary_head.")
-        }
+        state = saved.get("state_dict", saved)
     except Exception as error:  # a damaged pickle raises errors of nearly every kind
         raise InputError(f"{checkpoint} is not a readable checkpoint: {error}") from error
     try:
-        _build(description, tensors)
+        save_weights(description, state, out, {})
     except ValueError as error:
         raise InputError(f"{checkpoint} cannot be exported with {config}: {error}.") from error
-    header = {"format_version": FORMAT_VERSION, "model": json.dumps(description)}
-    write_atomically(out, safetensors.torch.save(tensors, header))

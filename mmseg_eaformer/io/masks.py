@@ -62,6 +62,12 @@ def read_mask_file(path: PathLike) -> MaskFile:
         )
 
 
+def within(distance: int, mask: np.ndarray) -> np.ndarray:
+    """The pixels at most ``distance`` steps from the mask. A diagonal step counts as one."""
+    square = np.ones((2 * distance + 1,) * 2, np.uint8)
+    return cv2.dilate(mask.view(np.uint8), square).view(bool)
+
+
 def histogram(plane: np.ndarray) -> np.ndarray:
     return np.array(Image.fromarray(plane).histogram())
 

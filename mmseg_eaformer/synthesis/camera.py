@@ -14,8 +14,10 @@ _LEAST_CONTRAST = 22
 
 
 def photograph(rng: Chance, canvas: Canvas, clean: bool) -> np.ndarray:
-    """The finished picture. A ``clean`` one, such as a screenshot, is at most compressed."""
+    """The finished picture. A ``clean`` one, such as a screenshot, keeps its sharp edges."""
     image, contrast = canvas.image, canvas.least_contrast
+    if clean and rng.happens(0.3):  # pure black and pure white
+        image = cv2.normalize(image, image.copy(), 0, 255, cv2.NORM_MINMAX)
     if not clean:
         image, kept = _light(rng, image, contrast)
         contrast *= kept

@@ -32,6 +32,7 @@ class Composer:
     shape: Shape
     fonts: FontLibrary
     backgrounds: Backgrounds
+    aliased: bool = False  # letters without soft edges, as in a one-bit scan or on an old screen
 
     @property
     def side(self) -> float:
@@ -110,6 +111,9 @@ class Composer:
             return
         ink = place.warp(block.ink)
         body = ink if block.ornaments is None else cv2.max(ink, place.warp(block.ornaments))
+        if self.aliased:
+            ink = at_least(stroke_mask(ink, em), 1)
+            body = cv2.max(ink, at_least(body, 128))
         if canvas.texts and self._collides(canvas, place, block, body, margin):
             return
         if block.panel is not None:

@@ -23,6 +23,7 @@ _CLEAN_SHARES: dict[Callable, float] = {
     scenes.comic: 0.5,
     scenes.caption: 0.5,
     scenes.manuscript: 0.2,
+    scenes.page: 0.25,
 }
 
 
@@ -59,8 +60,10 @@ class SceneGenerator:
         """The same seed gives the same scene. Leaving the regions out saves time and changes no pixel."""
         rng = Chance(str(seed))  # as a number, -1 would seed like 1
         build = rng.weighted(scenes.SHARES)
-        canvas = build(Composer(rng, self.size, self.fonts, self._backgrounds))
-        image = photograph(rng, canvas, clean=rng.happens(_CLEAN_SHARES.get(build, 0.06)))
+        clean = rng.happens(_CLEAN_SHARES.get(build, 0.08))
+        aliased = clean and rng.happens(0.2)
+        canvas = build(Composer(rng, self.size, self.fonts, self._backgrounds, aliased))
+        image = photograph(rng, canvas, clean)
         return Scene(image, canvas.mask & 1, visible_regions(canvas) if with_regions else [])
 
 

@@ -133,6 +133,12 @@ def test_a_process_takes_only_its_share(tmp_path, save, monkeypatch):
     assert files(tmp_path / "out") == {"b.png", "d.png"}
 
 
+def test_the_command_prints_nothing_but_its_own_output():
+    done = subprocess.run([sys.executable, "-m", "mmseg_eaformer", "--help"], capture_output=True, text=True)
+    assert done.stdout.startswith("usage: eaformer")
+    assert done.stderr == ""
+
+
 def test_under_torchrun_a_bad_picture_stops_no_other_process(tmp_path, save):
     save(*(f"in/{index}.jpg" for index in range(1, 6)))
     (tmp_path / "in/0.jpg").touch()

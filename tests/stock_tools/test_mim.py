@@ -81,6 +81,19 @@ def test_two_cpu_processes_train(project, run):
     assert weights["backbone.fusion.edges_query.attn.out_proj.weight"].any()
 
 
+def test_two_cpu_processes_survive_batches_of_one_kind(project, run):
+    data = project / "uniform"
+    shutil.copytree(project / "data/textseg", data)
+    for index, value in enumerate((0, 100, 255, 255)):
+        cv2.imwrite(
+            str(data / f"semantic_label/{index}_maskfg.png"), np.full((60 + index, 100), value, np.uint8)
+        )
+    options = f"{FROM_SCRATCH} train_cfg.max_iters=6 train_dataloader.batch_size=1"
+    run(f"EAFORMER_DATA=uniform {CPU_PROCESSES} train sliver.py --work-dir uniform/run {options}")
+    weights = CheckpointLoader.load_checkpoint(str(data / "run/iter_6.pth"))["state_dict"]
+    assert all(tensor.isfinite().all() for tensor in weights.values())
+
+
 def test_two_cpu_processes_score_as_one_does(run, checkpoint, tested):
     output = run(f"{CPU_PROCESSES} test sliver.py {checkpoint}")
     for name in ("fgIoU", "FscorePerImage", "BoundaryIoU"):

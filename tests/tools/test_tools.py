@@ -32,6 +32,6 @@ def test_pseudo_labels_draw_the_strokes_inside_legible_polygons(tmp_path, letter
         "28,14,184,14,184,62,28,62,Hotel\n28,110,184,110,184,170,28,170,###"
     )
     run("pseudo_label.py", tmp_path, "-o", tmp_path / "labelled")
-    labels = cv2.imread(str(tmp_path / "labelled/masks/a.png"), cv2.IMREAD_UNCHANGED)
+    labels = cv2.imread(str(tmp_path / "labelled/a.png"), cv2.IMREAD_UNCHANGED)
     assert iou(labels[:100] == 1, truth[:100]) > 0.95
     assert np.all(labels[110:170, 28:184] == 255)

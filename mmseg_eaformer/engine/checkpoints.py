@@ -1,0 +1,84 @@
+"""Checkpoints that survive a kill, a full disk or a run that diverges."""
+
+import math
+import shutil
+from pathlib import Path
+from typing import Any
+
+from mmengine.dist import master_only
+from mmengine.hooks import CheckpointHook
+from mmengine.runner import Runner, find_latest_checkpoint
+from mmseg.registry import HOOKS
+
+from ..errors import InputError
+from ..io.files import write_atomically
+
+
+def _diverged(what: str, runner: Runner) -> InputError:
+    return InputError(
+        f"The {what} stopped being finite at iteration {runner.iter + 1}. Nothing was saved since. "
+        "Check the data with `eaformer check`, or lower the learning rate."
+    )
+
+
+@HOOKS.register_module()
+class SafeCheckpointHook(CheckpointHook):
+    """``CheckpointHook`` by iterations, on a local disk. Old ones go only once the new one is whole."""
+
+    def __init__(self, by_epoch: bool = False, **options: Any) -> None:
+        if by_epoch:
+            raise ValueError(
+                "SafeCheckpointHook counts iterations. For epochs, use mmengine's CheckpointHook."
+            )
+        super().__init__(by_epoch=False, **options)
+
+    def before_run(self, runner: Runner) -> None:
+        # mmengine would resume from `load_from`, but a weights file only says where a run starts.
+        if runner._resume and str(runner._load_from).endswith(".safetensors"):
+            if latest := find_latest_checkpoint(runner.work_dir):
+                runner._load_from = latest
+            else:
+                runner._resume = False
+
+    def after_train_iter(
+        self, runner: Runner, batch_idx: int, data_batch: Any = None, outputs: Any = None
+    ) -> None:
+        if not math.isfinite(outputs["loss"].item()):
+            raise _diverged("loss", runner)
+        is_due = self.every_n_train_iters(runner, self.interval, self.save_begin)
+        if is_due or (self.save_last and self.is_last_train_iter(runner)):
+            if not all(tensor.isfinite().all() for tensor in runner.model.state_dict().values()):
+                raise _diverged("weights", runner)
+            self._save(runner)
+
+    @master_only
+    def _save(self, runner: Runner) -> None:
+        path = Path(str(self.out_dir), self.filename_tmpl.format(runner.iter + 1))
+        unfinished = path.with_name(".unfinished")
+        runner.logger.info(f"Saving checkpoint at {runner.iter + 1} iterations")
+        try:
+            runner.save_checkpoint(
+                str(unfinished),
+                path.name,
+                save_optimizer=self.save_optimizer,
+                save_param_scheduler=self.save_param_scheduler,
+                by_epoch=False,
+            )
+            (unfinished / path.name).replace(path)
+        except OSError as error:
+            raise OSError(
+                error.errno, f"{error.strerror}. Earlier checkpoints are intact", str(path)
+            ) from error
+        finally:
+            shutil.rmtree(unfinished, ignore_errors=True)
+        self.last_ckpt = str(path)
+        write_atomically(Path(runner.work_dir, "last_checkpoint"), bytes(path))
+        if self.max_keep_ckpts > 0:
+            self._prune(path, runner.iter + 1)
+
+    def _prune(self, newest: Path, step: int) -> None:
+        before, _, after = self.filename_tmpl.partition("{}")
+        numbers = (path.name.removeprefix(before).removesuffix(after) for path in newest.parent.iterdir())
+        steps = sorted(int(number) for number in numbers if number.isdecimal() and int(number) <= step)
+        for old in steps[: -self.max_keep_ckpts]:
+            newest.with_name(self.filename_tmpl.format(old)).unlink(missing_ok=True)

@@ -1,0 +1,80 @@
+"""Model-labelled strokes for pictures that have only polygons.
+
+Each word is predicted at the size that suits the model. Where its two colours part cleanly and agree with
+the prediction, they draw the strokes, which mends letters that the model left hollow or missed.
+"""
+
+from collections.abc import Iterable
+
+import cv2
+import numpy as np
+
+from ..io.masks import BACKGROUND, IGNORE, TEXT, within
+from ..io.regions import Region, fill_regions
+from .predictor import Predictor
+from .tiling import resized
+
+_LINE_HEIGHTS = (26, 56)  # pixels at which each word is shown to the model
+_PLAUSIBLE_COVERAGE = (0.1, 0.75)
+_CLEAN_SPLIT = 0.72  # share of the colour variance that lies between ink and ground
+
+
+def _word_logits(predictor: Predictor, crop: np.ndarray, line_height: float) -> np.ndarray:
+    passes = []
+    for height in _LINE_HEIGHTS:
+        scale = min(height / line_height, 2.5)
+        shape = max(round(crop.shape[0] * scale), 1), max(round(crop.shape[1] * scale), 1)
+        passes.append(resized(predictor(resized(crop, shape)).logits, crop.shape))
+    return np.mean(passes, axis=0)
+
+
+def _colour_strokes(
+    crop: np.ndarray, near: np.ndarray, inside: np.ndarray, seeds: np.ndarray
+) -> np.ndarray | None:
+    """The pixels nearer to the colour of ``seeds`` than to that of the ground, if the two part cleanly."""
+    colours = crop.astype(np.float32)
+    if not (inside & ~seeds).any():
+        return None
+    ink, ground = np.median(colours[seeds], axis=0), np.median(colours[inside & ~seeds], axis=0)
+    inkiness = (colours - ground) @ (ink - ground) / max(float(np.square(ink - ground).sum()), 1)
+    inked = inkiness > 0.5
+    # Shapes that run far out of the polygon are frames, edges or neighbours.
+    count, shapes = cv2.connectedComponents(inked.view(np.uint8))
+    held = np.bincount(shapes[inside], minlength=count) > 0.7 * np.bincount(shapes.ravel(), minlength=count)
+    strokes = inked & held[shapes] & near
+    parts = [colours[inside & side] for side in (inked, ~inked)]
+    if min(map(len, parts)) == 0 or (strokes & seeds).sum() < 0.6 * (strokes | seeds).sum():
+        return None
+    scatter = sum(part.var(axis=0).sum() * len(part) for part in parts) / inside.sum()
+    return strokes if scatter < (1 - _CLEAN_SPLIT) * colours[inside].var(axis=0).sum() else None
+
+
+def _label_word(predictor: Predictor, rgb: np.ndarray, word: Region, labels: np.ndarray) -> None:
+    line_height = max(min(cv2.minAreaRect(word.points)[1]), 1)
+    left, top = np.maximum(word.corner_pixels.min(axis=0) - round(0.7 * line_height), 0)
+    right, bottom = np.maximum(word.corner_pixels.max(axis=0) + round(0.7 * line_height) + 1, 0)
+    crop, target = rgb[top:bottom, left:right], labels[top:bottom, left:right]
+    if crop.size == 0:
+        return
+    inside = fill_regions(np.zeros_like(target), [Region(word.points - (left, top))], 1).view(bool)
+    near = within(max(3, round(0.1 * line_height)), inside)
+    logits = _word_logits(predictor, crop, line_height)
+    seeds = inside & (logits > 0)
+    if not _PLAUSIBLE_COVERAGE[0] < seeds.sum() / max(inside.sum(), 1) < _PLAUSIBLE_COVERAGE[1]:
+        return
+
+    strokes = _colour_strokes(crop, near, inside, seeds)
+    if strokes is None:  # only trust the ground beside strokes: further off, a letter may have been missed
+        text = near & (logits > 0.7)
+        ground = near & (logits < -1.5) & within(max(2, round(0.12 * line_height)), text)
+    else:
+        text, ground = strokes, near & ~strokes & (logits < 1)
+    target[ground & (target == IGNORE)] = BACKGROUND
+    target[text] = TEXT
+
+
+def label_words(predictor: Predictor, rgb: np.ndarray, regions: Iterable[Region], labels: np.ndarray) -> None:
+    """Replace ignored pixels of ``labels`` with strokes and ground. ``predictor`` runs at scale 1."""
+    for word in regions:
+        if not word.ignored:
+            _label_word(predictor, rgb, word, labels)
