@@ -2,6 +2,7 @@
 _base_ = "eaformer_bundled_round2.py"
 # Four unlike pictures give poor batch statistics, so the detector keeps those that it has.
 model = dict(neck=dict(detector=dict(body=dict(norm_eval=True))))
+efficient_conv_bn_eval = ["neck.detector.body"]
 _base_.train_dataloader.dataset.datasets[0].seed = 3
 randomness = dict(seed=3)
 train_cfg = dict(max_iters=12_000, val_interval=3000)
