@@ -19,6 +19,7 @@ ROWS = {
     "training": networks.training,
     "memory": networks.memory,
     "agreement": agreement.agreement,
+    "edges": agreement.edges,
     "loading": everyday.loading,
     "sliding": everyday.sliding,
     "metric": everyday.metric,
@@ -36,7 +37,7 @@ def main() -> None:
     parser.add_argument(
         "--side", type=int, default=1024, help="the large pictures' side; small ones are half"
     )
-    parser.add_argument("--fit-steps", type=int, default=300, help="training before the row 'agreement'")
+    parser.add_argument("--fit-steps", type=int, default=150, help="training before the row 'agreement'")
     parser.add_argument(
         "--peer", help="for the row 'folder': a command with {pictures} and {out}, such as a detector's"
     )

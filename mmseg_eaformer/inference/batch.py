@@ -1,11 +1,14 @@
 """Predicting many files, several at a time."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 
 import cv2
+import numpy as np
 import torch
 
 from ..errors import InputError
@@ -15,6 +18,17 @@ from .outputs import overlay, write_output
 from .predictor import Predictor
 
 _MOST_WORKERS = 4  # each holds a picture in memory, and Python's lock would stall more
+_LARGE_PICTURE = 16_000_000  # pixels
+
+
+@contextmanager
+def _threads(count: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(count)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,8 @@ class BatchRun:
     overlay: bool = False
     probability: bool = False
     skip_existing: bool = False
+    _cores: int = field(default_factory=torch.get_num_threads, init=False)
+    _large_turn: Lock = field(default_factory=Lock, init=False)
 
     def _targets(self, stem: str) -> dict[str, Path]:
         extras = [kind for kind in ("overlay", "probability") if getattr(self, kind)]
@@ -36,17 +52,29 @@ class BatchRun:
         if all(done):
             return
         for rgb, paths, skip in zip(read_pages(job.source), targets, done, strict=True):
-            if skip:
-                continue
-            try:
-                prediction = self.predictor(rgb)
-            except InputError as error:
-                raise InputError(f"{job.source}: {error}") from error
-            if self.overlay:
-                write_output(paths["overlay"], overlay(rgb, prediction.mask))
-            if self.probability:
-                write_output(paths["probability"], cv2.convertScaleAbs(prediction.probability, alpha=255))
-            write_output(paths["mask"], prediction.mask)
+            if not skip:
+                with self._turn(rgb):
+                    self._predict_page(job, rgb, paths)
+
+    @contextmanager
+    def _turn(self, rgb: np.ndarray) -> Iterator[None]:
+        """Large pictures go one at a time, with all the cores, which bounds the memory."""
+        if rgb.shape[0] * rgb.shape[1] < _LARGE_PICTURE:
+            yield
+            return
+        with self._large_turn, _threads(self._cores):
+            yield
+
+    def _predict_page(self, job: Job, rgb: np.ndarray, paths: dict[str, Path]) -> None:
+        try:
+            prediction = self.predictor(rgb)
+        except InputError as error:
+            raise InputError(f"{job.source}: {error}") from error
+        if self.overlay:
+            write_output(paths["overlay"], overlay(rgb, prediction.mask))
+        if self.probability:
+            write_output(paths["probability"], cv2.convertScaleAbs(prediction.probability, alpha=255))
+        write_output(paths["mask"], prediction.mask)
 
     def _attempt(self, job: Job) -> str | None:
         try:
@@ -61,12 +89,10 @@ class BatchRun:
         One worker reads or writes while another runs the network. They divide the cores between them,
         which is faster than all cores on one picture.
         """
-        cores = torch.get_num_threads()
-        workers = max(min(len(jobs), max(cores, 2), _MOST_WORKERS), 1)
-        torch.set_num_threads(max(cores // workers, 1))
-        pool = ThreadPoolExecutor(workers)
-        try:
-            yield from pool.map(self._attempt, jobs)
-        finally:
-            pool.shutdown(cancel_futures=True)
-            torch.set_num_threads(cores)
+        workers = max(min(len(jobs), max(self._cores, 2), _MOST_WORKERS), 1)
+        with _threads(max(self._cores // workers, 1)):
+            pool = ThreadPoolExecutor(workers)
+            try:
+                yield from pool.map(self._attempt, jobs)
+            finally:
+                pool.shutdown(cancel_futures=True)

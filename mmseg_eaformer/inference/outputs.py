@@ -31,4 +31,4 @@ def is_own_output(path: Path) -> bool:
 
 
 def overlay(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:
-    return cv2.copyTo(cv2.transform(rgb, _TINT), mask, rgb.copy())
+    return cv2.copyTo(rgb, ~mask, cv2.transform(rgb, _TINT))

@@ -12,7 +12,7 @@ import numpy as np
 from .network import Logits
 from .tiling import CELL, Run, blend_in, cell_grid, resized
 
-_LARGEST_LETTER = 160  # pixels; the coarsest pass shrinks the picture's short side to this or less
+_LARGEST_LETTER = 224  # pixels; the coarsest pass shrinks the picture's short side to this or less
 _SMALL_PICTURE = 512  # up to this side, the whole picture is run at full size
 
 
@@ -22,12 +22,10 @@ class _Pass(NamedTuple):
     widths: tuple[float, ...]
     trusts: tuple[float, ...]
     least_area: float | None = None  # skip cells whose area logits stay below this
-    zoom: int = 1
 
 
-_WHOLE = _Pass((1.5, 3, 7, 11), (0.95, 0.7, 0.5, 0.3))
+_WHOLE = _Pass((1.5, 3, 7, 11, 20), (0.95, 0.7, 0.5, 0.25, 0))
 _FULL_SIZE = _Pass((1.5, 2.5, 2.7), (0.65, 0.5, 0), least_area=0)
-_DOUBLE = _Pass((0, 0.5, 1.5, 1.8), (0, 0.5, 0.5, 0), least_area=1, zoom=2)
 
 
 def _shrunk_shape(picture: np.ndarray, scale: float) -> tuple[int, int]:
@@ -74,11 +72,10 @@ def at_every_scale(run: Run, picture: np.ndarray) -> Logits:
     passes = [(level, _WHOLE) for level in reversed(whole[:-1])]
     if whole[0] is not picture:
         passes.append((picture, _FULL_SIZE))
-    passes.append((picture, _DOUBLE))
 
     logits = at_one_scale(run, whole[-1], 1)
     for level, step in passes:
         trust = _trust(logits, level.shape, step)
         logits = Logits(*(resized(values, level.shape) for values in logits))
-        blend_in(run, level, logits, trust, step.zoom)
+        blend_in(run, level, logits, trust)
     return logits

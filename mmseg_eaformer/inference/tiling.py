@@ -35,9 +35,18 @@ def _spans(cells: int, longest: int) -> Iterator[tuple[slice, np.ndarray]]:
         yield slice(index[0], index[-1] + 1), np.clip(1 - (outside - 1) / (_OVERLAP - 2), 0, 1)
 
 
-def _runs(flags: np.ndarray) -> list[slice]:
-    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False)).tolist()
+def _runs(flags: np.ndarray, first: int) -> list[slice]:
+    edges = (first + np.flatnonzero(np.diff(flags, prepend=False, append=False))).tolist()
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
+
+
+def _boxes_round(flags: np.ndarray, rows: slice, columns: slice) -> list[tuple[slice, slice]]:
+    """Tight boxes that do not overlap, found by cutting along empty rows and columns."""
+    window = flags[rows, columns]
+    pieces = list(product(_runs(window.max(axis=1), rows.start), _runs(window.max(axis=0), columns.start)))
+    if pieces == [(rows, columns)]:
+        return pieces
+    return [box for piece in pieces for box in _boxes_round(flags, *piece)]
 
 
 def _in_pixels(cells: slice, first_cell: int, limit: int) -> slice:
@@ -71,34 +80,23 @@ def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
     return [Logits(strokes[place], area[place]) for place in places]
 
 
-def blend_in(run: Run, picture: np.ndarray, logits: Logits, trust: np.ndarray, zoom: int = 1) -> None:
+def blend_in(run: Run, picture: np.ndarray, logits: Logits, trust: np.ndarray) -> None:
     """Move ``logits`` towards what the network says of ``picture``, in place.
 
     ``trust`` gives how far for each cell, from 0 to 1. Cells of 0 that are not beside others are not run.
     Weights change smoothly between cells and tiles, so no seam shows.
     """
-
-    def run_zoomed(sheet: np.ndarray) -> Logits:
-        large = (
-            sheet if zoom == 1 else cv2.resize(sheet, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-        )
-        return Logits(*(resized(values, sheet.shape) for values in run(large)))
-
     height, width = picture.shape[:2]
-    spans = [list(_spans(cells, _TILE // zoom // CELL)) for cells in trust.shape]
+    spans = [list(_spans(cells, _TILE // CELL)) for cells in trust.shape]
     for (rows, row_fade), (columns, column_fade) in product(*spans):
         weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
         seen = cv2.dilate((weights > 0).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
-        parts = [
-            (down, across) for down in _runs(seen.max(axis=1)) for across in _runs(seen[down].max(axis=0))
-        ]
+        parts = _boxes_round(seen, slice(0, seen.shape[0]), slice(0, seen.shape[1]))
         windows = [(_in_pixels(y, rows.start, height), _in_pixels(x, columns.start, width)) for y, x in parts]
         if not parts:
             continue
-        results = _run_together(run_zoomed, [picture[window] for window in windows])
+        results = _run_together(run, [picture[window] for window in windows])
         for part, window, result in zip(parts, windows, results, strict=True):
-            weight = cv2.resize(weights[part], None, fx=CELL, fy=CELL)[
-                : len(result.area), : result.area.shape[1]
-            ]
+            weight = cv2.resize(weights[part], None, fx=CELL, fy=CELL)
             for old, new in zip(logits, result, strict=True):
-                old[window] += weight * (new - old[window])
+                old[window] += weight[: new.shape[0], : new.shape[1]] * (new - old[window])

@@ -88,7 +88,7 @@ def test_two_cpu_processes_survive_batches_of_one_kind(project, run):
         cv2.imwrite(
             str(data / f"semantic_label/{index}_maskfg.png"), np.full((60 + index, 100), value, np.uint8)
         )
-    options = f"{FROM_SCRATCH} train_cfg.max_iters=6 train_dataloader.batch_size=1"
+    options = f"{FROM_SCRATCH} train_cfg.max_iters=6"
     run(f"EAFORMER_DATA=uniform {CPU_PROCESSES} train sliver.py --work-dir uniform/run {options}")
     weights = CheckpointLoader.load_checkpoint(str(data / "run/iter_6.pth"))["state_dict"]
     assert all(tensor.isfinite().all() for tensor in weights.values())
