@@ -5,4 +5,4 @@ model = dict(neck=dict(detector=dict(body=dict(norm_eval=True))))
 efficient_conv_bn_eval = ["neck.detector.body"]
 _base_.train_dataloader.dataset.datasets[0].seed = 3
 randomness = dict(seed=3)
-train_cfg = dict(max_iters=12_000, val_interval=3000)
+train_cfg = dict(max_iters=11_000, val_interval=11_000)

@@ -3,7 +3,7 @@ default_scope = "mmseg"
 env_cfg = dict(dist_cfg=dict(backend="nccl"))
 randomness = dict(seed=0, diff_rank_seed=True)  # a fixed seed lets a resumed run go on with its data
 log_processor = dict(by_epoch=False)
-visualizer = dict(type="SegLocalVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")])
+visualizer = dict(type="TextVisualizer", name="visualizer", vis_backends=[dict(type="LocalVisBackend")])
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=50, log_metric_by_epoch=False),
     visualization=dict(type="SegVisualizationHook", interval=1),

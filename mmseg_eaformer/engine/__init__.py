@@ -5,11 +5,13 @@ from .loop import SeekingTrainLoop
 from .optimizer import GroupedOptimWrapperConstructor
 from .sampler import MixingSampler
 from .schedule import WarmupThenDecay
+from .visualizer import TextVisualizer
 
 __all__ = [
     "GroupedOptimWrapperConstructor",
     "MixingSampler",
     "SafeCheckpointHook",
     "SeekingTrainLoop",
+    "TextVisualizer",
     "WarmupThenDecay",
 ]

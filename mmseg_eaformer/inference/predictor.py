@@ -85,12 +85,12 @@ class Predictor:
 
     def _stroke_logits(self, rgb: np.ndarray) -> np.ndarray:
         if self.scale is None:
-            return at_every_scale(self._network, rgb).strokes
+            return at_every_scale(self._network, rgb)
         if rgb.shape[0] * rgb.shape[1] * self.scale * self.scale > MAX_PIXELS:
             raise InputError(
                 f"At scale {self.scale:g} the picture is above the limit of {MAX_PIXELS:,} pixels."
             )
-        return at_one_scale(self._network, rgb, self.scale).strokes
+        return at_one_scale(self._network, rgb, self.scale)
 
 
 def _read(path: PathLike) -> np.ndarray:

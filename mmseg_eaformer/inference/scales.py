@@ -56,26 +56,31 @@ def _trust(logits: Logits, shape: tuple[int, ...], step: _Pass) -> np.ndarray:
     return trust
 
 
-def at_one_scale(run: Run, picture: np.ndarray, scale: float) -> Logits:
-    scaled = resized(picture, _shrunk_shape(picture, scale))
-    logits = Logits(*np.zeros((2, *scaled.shape[:2]), np.float32))
-    blend_in(run, scaled, logits, np.ones(cell_grid(scaled.shape)))
+def _first_pass(run: Run, picture: np.ndarray, maps: int) -> list[np.ndarray]:
+    logits = list(np.zeros((maps, *picture.shape[:2]), np.float32))
+    blend_in(run, picture, logits, np.ones(cell_grid(picture.shape)))
     return logits
 
 
-def at_every_scale(run: Run, picture: np.ndarray) -> Logits:
-    whole = [
-        picture if max(picture.shape) <= _SMALL_PICTURE else resized(picture, _shrunk_shape(picture, 1 / 2))
-    ]
+def at_one_scale(run: Run, picture: np.ndarray, scale: float) -> np.ndarray:
+    """The strokes' logits, at the scaled size."""
+    return _first_pass(run, resized(picture, _shrunk_shape(picture, scale)), maps=1)[0]
+
+
+def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
+    """The strokes' logits."""
+    is_small = max(picture.shape) <= _SMALL_PICTURE
+    whole = [picture if is_small else resized(picture, _shrunk_shape(picture, 1 / 2))]
     while min(whole[-1].shape[:2]) > _LARGEST_LETTER:
         whole.append(resized(whole[-1], _shrunk_shape(whole[-1], 1 / 3)))
-    passes = [(level, _WHOLE) for level in reversed(whole[:-1])]
-    if whole[0] is not picture:
-        passes.append((picture, _FULL_SIZE))
+    passes = [(level, _WHOLE) for level in reversed(whole[:-1])] + (
+        [] if is_small else [(picture, _FULL_SIZE)]
+    )
 
-    logits = at_one_scale(run, whole[-1], 1)
+    logits = _first_pass(run, whole[-1], maps=2)
     for level, step in passes:
-        trust = _trust(logits, level.shape, step)
-        logits = Logits(*(resized(values, level.shape) for values in logits))
+        trust = _trust(Logits(*logits), level.shape, step)
+        kept = logits[:1] if level is picture else logits  # the area only guides later passes
+        logits = [resized(values, level.shape) for values in kept]
         blend_in(run, level, logits, trust)
-    return logits
+    return logits[0]

@@ -1,6 +1,6 @@
 """Running the network over a picture of any size, or only over the parts that need it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 
 import cv2
@@ -80,8 +80,8 @@ def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
     return [Logits(strokes[place], area[place]) for place in places]
 
 
-def blend_in(run: Run, picture: np.ndarray, logits: Logits, trust: np.ndarray) -> None:
-    """Move ``logits`` towards what the network says of ``picture``, in place.
+def blend_in(run: Run, picture: np.ndarray, logits: Sequence[np.ndarray], trust: np.ndarray) -> None:
+    """Move ``logits``, of the strokes and optionally the area, towards what the network says, in place.
 
     ``trust`` gives how far for each cell, from 0 to 1. Cells of 0 that are not beside others are not run.
     Weights change smoothly between cells and tiles, so no seam shows.
@@ -98,5 +98,5 @@ def blend_in(run: Run, picture: np.ndarray, logits: Logits, trust: np.ndarray) -
         results = _run_together(run, [picture[window] for window in windows])
         for part, window, result in zip(parts, windows, results, strict=True):
             weight = cv2.resize(weights[part], None, fx=CELL, fy=CELL)
-            for old, new in zip(logits, result, strict=True):
+            for old, new in zip(logits, result, strict=False):
                 old[window] += weight[: new.shape[0], : new.shape[1]] * (new - old[window])

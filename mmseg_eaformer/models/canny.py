@@ -78,7 +78,7 @@ class CannyEdges(nn.Module):
     ``sizes`` gives each picture's height and width without its padding, whose border is no edge.
     """
 
-    def __init__(self, low: float = 100, high: float = 200, steps: int = 64) -> None:
+    def __init__(self, low: float = 100, high: float = 200, steps: int = 160) -> None:
         super().__init__()
         self.low, self.high, self.steps = low, high, steps
 

@@ -17,7 +17,7 @@ def red_and_green(rgb):
 @pytest.mark.parametrize("shape", [(1, 1), (17, 1025), (2100, 1300), (40, 13_000)])
 def test_tiles_put_every_pixel_back_in_its_place(shape):
     picture = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
-    np.testing.assert_allclose(at_one_scale(red_and_green, picture, 1).strokes, picture[..., 0], atol=1e-3)
+    np.testing.assert_allclose(at_one_scale(red_and_green, picture, 1), picture[..., 0], atol=1e-3)
 
 
 def test_tiles_that_disagree_leave_no_seam():
@@ -26,7 +26,7 @@ def test_tiles_that_disagree_leave_no_seam():
     def fickle(rgb):
         return Logits(*np.full((2, *rgb.shape[:2]), next(answers), np.float32))
 
-    strokes = at_one_scale(fickle, np.zeros((1500, 2500, 3), np.uint8), 1).strokes
+    strokes = at_one_scale(fickle, np.zeros((1500, 2500, 3), np.uint8), 1)
     assert (strokes.min(), strokes.max()) == (0, 100)
     assert max(np.abs(np.diff(strokes, axis=axis)).max() for axis in (0, 1)) < 5
 
@@ -51,5 +51,5 @@ def test_finer_passes_run_only_near_text():
         seen.append(rgb[..., 0].size)
         return Logits(*[np.where((rgb[..., 0] > 20) & (rgb[..., 0] != 128), 5, -5).astype(np.float32)] * 2)
 
-    assert (at_every_scale(bright, picture).strokes[600:602, 302:398] > 0).all()
+    assert (at_every_scale(bright, picture)[600:602, 302:398] > 0).all()
     assert sum(seen) < 0.35 * 1200 * 1600

@@ -1,5 +1,7 @@
 import cv2
 import numpy as np
+import pytest
+from mmengine.analysis import get_model_complexity_info
 from mmseg.apis import MMSegInferencer, inference_model, init_model
 
 from mmseg_eaformer import Predictor
@@ -23,3 +25,10 @@ def test_mmsegs_apis_and_an_exported_file_give_one_mask(project, checkpoint, tmp
     weights = str(tmp_path / "model.safetensors")
     assert main(["export", "--config", config, "--weights", str(checkpoint), "-o", weights]) == 0
     assert (Predictor(weights, "cpu", precision="fp32")(picture).mask // 255 != mask).mean() < 0.002
+
+
+def test_mmengine_counts_operations_in_proportion_to_the_pixels(build_model):
+    model = build_model("eaformer_folder").eval()
+    small, large = (get_model_complexity_info(model, (3, 256, width))["flops"] for width in (256, 512))
+    assert large / small == pytest.approx(2, abs=0.01)
+    assert small > 1.8e9  # the detector's three ResNet stages alone

@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import cv2
+import mmseg
 import numpy as np
 import pytest
 import torch
@@ -114,6 +115,7 @@ def test_benchmark(project, run, checkpoint):
     )
 
 
+@pytest.mark.skipif(mmseg.__version__ == "1.2.2", reason="its script fails for every model")
 def test_get_flops(run):
     assert re.search(
         r"Flops: [1-9][\d.]*M\nParams: 0\.\d+M", run("mim run mmseg get_flops sliver.py --shape 64")

@@ -64,6 +64,5 @@ def edges(args: Namespace) -> None:
         overlaps.append([int((ours & reference).sum()), int((ours | reference).sum())])
     both, either = torch.tensor(overlaps).T
     least = (both[either > 0] / either[either > 0]).min()
-    print(
-        f"| IoU of tensor Canny with OpenCV's | {len(both)} photos | {both.sum() / either.sum():.4f} | {least:.4f} at worst | |"
-    )
+    figures = f"{len(both)} photos | {both.sum() / either.sum():.4f} | {least:.4f} at worst"
+    print(f"| IoU of tensor Canny with OpenCV's | {figures} | |", flush=True)
