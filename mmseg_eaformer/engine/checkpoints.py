@@ -54,7 +54,7 @@ class SafeCheckpointHook(CheckpointHook):
     @master_only
     def _save(self, runner: Runner) -> None:
         path = Path(str(self.out_dir), self.filename_tmpl.format(runner.iter + 1))
-        unfinished = path.with_name(".unfinished")
+        unfinished, surplus = path.with_name(".unfinished"), self._remember(runner)
         runner.logger.info(f"Saving checkpoint at {runner.iter + 1} iterations")
         try:
             runner.save_checkpoint(
@@ -73,12 +73,15 @@ class SafeCheckpointHook(CheckpointHook):
             shutil.rmtree(unfinished, ignore_errors=True)
         self.last_ckpt = str(path)
         write_atomically(Path(runner.work_dir, "last_checkpoint"), bytes(path))
-        if self.max_keep_ckpts > 0:
-            self._prune(path, runner.iter + 1)
+        if surplus is not None:
+            path.with_name(self.filename_tmpl.format(surplus)).unlink(missing_ok=True)
 
-    def _prune(self, newest: Path, step: int) -> None:
-        before, _, after = self.filename_tmpl.partition("{}")
-        numbers = (path.name.removeprefix(before).removesuffix(after) for path in newest.parent.iterdir())
-        steps = sorted(int(number) for number in numbers if number.isdecimal() and int(number) <= step)
-        for old in steps[: -self.max_keep_ckpts]:
-            newest.with_name(self.filename_tmpl.format(old)).unlink(missing_ok=True)
+    def _remember(self, runner: Runner) -> int | None:
+        """Note this step in the checkpoint to come, and return the step that it pushes out."""
+        if self.max_keep_ckpts <= 0:
+            return None
+        kept = self.keep_ckpt_ids
+        surplus = kept[0] if len(kept) == self.max_keep_ckpts else None
+        kept.append(runner.iter + 1)
+        runner.message_hub.update_info("keep_ckpt_ids", list(kept))
+        return surplus
