@@ -126,6 +126,7 @@ def run(args: argparse.Namespace) -> int:
     draw_strokes(training, args.out / "drawn_masks")
 
     config.test_dataloader = config.val_dataloader
+    del config.default_hooks["visualization"]  # it would only warn that it is switched off
     config.train_cfg.update(
         max_iters=settings["iters"], val_interval=max(settings["iters"] // _VALIDATIONS, 50)
     )
