@@ -24,8 +24,8 @@ class _Pass(NamedTuple):
     least_area: float | None = None  # skip cells whose area logits stay below this
 
 
-_WHOLE = _Pass((1.5, 3, 7, 11, 20), (0.95, 0.7, 0.5, 0.25, 0))
-_FULL_SIZE = _Pass((1.5, 2.5, 2.7), (0.65, 0.5, 0), least_area=0)
+_WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.5, 0.25, 0))
+_FULL_SIZE = _Pass((1.5, 2.5, 2.7), (0.75, 0.55, 0), least_area=0)
 
 
 def _shrunk_shape(picture: np.ndarray, scale: float) -> tuple[int, int]:
