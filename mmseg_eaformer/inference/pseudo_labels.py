@@ -12,7 +12,7 @@ import numpy as np
 from ..io.masks import BACKGROUND, IGNORE, TEXT, within
 from ..io.regions import Region, fill_regions
 from .predictor import Predictor
-from .tiling import resized
+from .tiling import rescaled, resized
 
 _LINE_HEIGHTS = (26, 56)  # pixels at which each word is shown to the model
 _PLAUSIBLE_COVERAGE = (0.1, 0.75)
@@ -23,8 +23,7 @@ def _word_logits(predictor: Predictor, crop: np.ndarray, line_height: float) -> 
     passes = []
     for height in _LINE_HEIGHTS:
         scale = min(height / line_height, 2.5)
-        shape = max(round(crop.shape[0] * scale), 1), max(round(crop.shape[1] * scale), 1)
-        passes.append(resized(predictor(resized(crop, shape)).logits, crop.shape))
+        passes.append(resized(predictor(rescaled(crop, scale)).logits, crop.shape))
     return np.mean(passes, axis=0)
 
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from .network import Logits
-from .tiling import CELL, Run, blend_in, cell_grid, resized
+from .tiling import CELL, Run, blend_in, cell_grid, rescaled, resized
 
 _LARGEST_LETTER = 224  # pixels; the coarsest pass shrinks the picture's short side to this or less
 _SMALL_PICTURE = 512  # up to this side, the whole picture is run at full size
@@ -26,10 +26,6 @@ class _Pass(NamedTuple):
 
 _WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.5, 0.25, 0))
 _FULL_SIZE = _Pass((1.5, 2.5, 2.7), (0.75, 0.55, 0), least_area=0)
-
-
-def _shrunk_shape(picture: np.ndarray, scale: float) -> tuple[int, int]:
-    return max(round(picture.shape[0] * scale), 1), max(round(picture.shape[1] * scale), 1)
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -64,15 +60,15 @@ def _first_pass(run: Run, picture: np.ndarray, maps: int) -> list[np.ndarray]:
 
 def at_one_scale(run: Run, picture: np.ndarray, scale: float) -> np.ndarray:
     """The strokes' logits, at the scaled size."""
-    return _first_pass(run, resized(picture, _shrunk_shape(picture, scale)), maps=1)[0]
+    return _first_pass(run, rescaled(picture, scale), maps=1)[0]
 
 
 def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
     """The strokes' logits."""
     is_small = max(picture.shape) <= _SMALL_PICTURE
-    whole = [picture if is_small else resized(picture, _shrunk_shape(picture, 1 / 2))]
+    whole = [picture if is_small else rescaled(picture, 1 / 2)]
     while min(whole[-1].shape[:2]) > _LARGEST_LETTER:
-        whole.append(resized(whole[-1], _shrunk_shape(whole[-1], 1 / 3)))
+        whole.append(rescaled(whole[-1], 1 / 3))
     passes = [(level, _WHOLE) for level in reversed(whole[:-1])] + (
         [] if is_small else [(picture, _FULL_SIZE)]
     )

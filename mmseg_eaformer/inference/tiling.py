@@ -22,6 +22,10 @@ def resized(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return cv2.resize(values, shape[1::-1], interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
 
+def rescaled(picture: np.ndarray, scale: float) -> np.ndarray:
+    return resized(picture, tuple(max(round(side * scale), 1) for side in picture.shape[:2]))
+
+
 def cell_grid(shape: tuple[int, ...]) -> tuple[int, int]:
     return -(-shape[0] // CELL), -(-shape[1] // CELL)
 
