@@ -5,6 +5,7 @@ from .loop import SeekingTrainLoop
 from .optimizer import GroupedOptimWrapperConstructor
 from .sampler import MixingSampler
 from .schedule import WarmupThenDecay
+from .soap import Soap
 from .visualizer import TextVisualizer
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "MixingSampler",
     "SafeCheckpointHook",
     "SeekingTrainLoop",
+    "Soap",
     "TextVisualizer",
     "WarmupThenDecay",
 ]
