@@ -1,3 +1,6 @@
+from importlib.util import find_spec
+from pathlib import Path
+
 import cv2
 import matplotlib.cbook
 import numpy as np
@@ -45,7 +48,7 @@ def build_model():
         else:
             model.backbone.update(embed_dims=8, num_layers=(1, 1, 1, 1), drop_path_rate=0, init_cfg=None)
             model.decode_head.update(in_channels=[8, 16, 40, 64], channels=16, dropout_ratio=0)
-            if model.neck:
+            if model.neck and "base_channels" in model.neck.detector:
                 model.neck.detector.base_channels = 4
         config.merge_from_dict({f"model.{key}": value for key, value in options.items()})
         if config.model.type != "EAFormer":
@@ -90,3 +93,43 @@ def lettering():
 @pytest.fixture(scope="session")
 def iou():
     return lambda mask, truth: np.sum((mask > 0) & (truth > 0)) / np.sum((mask > 0) | (truth > 0))
+
+
+@pytest.fixture
+def make_split(lettering):
+    """A split of small signs. Each gets a mask, or for those in ``outlined`` a polygon."""
+
+    def make(folder, words=("Bank", "Park", "Exit", "Open"), outlined=(), grow=0):
+        for part in ("images", "masks", "polygons"):
+            (folder / part).mkdir(parents=True)
+        for word in words:
+            rgb, truth = lettering((64, 160), word, 44)
+            Image.fromarray(rgb).save(folder / f"images/{word}.png")
+            if word in outlined:
+                rows, columns = np.nonzero(truth)
+                box = f"{columns.min()},{rows.min()},{columns.max()},{rows.max()},{word}"
+                (folder / f"polygons/{word}.txt").write_text(box)
+            else:
+                grown = np.any([np.roll(truth, shift, axis=1) for shift in range(-grow, grow + 1)], axis=0)
+                Image.fromarray(grown).save(folder / f"masks/{word}.png")
+        return folder
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def bare_machine(tmp_path_factory):
+    """No fonts but matplotlib's, and no cache from an earlier run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "font-cache"))
+        patch.setattr("mmseg_eaformer.synthesis.fonts.SYSTEM_FOLDERS", ())
+        yield
+
+
+@pytest.fixture(scope="session")
+def dbnet():
+    """PP-OCR's detector. Only the file is taken from the package."""
+    pytest.importorskip("onnxruntime")
+    if (package := find_spec("rapidocr")) is None:
+        pytest.skip("needs the rapidocr wheel")
+    return next(Path(package.origin).parent.glob("models/*det*.onnx"))

@@ -21,6 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fonts", type=Path, metavar="DIR", help="fonts (default: the system's and matplotlib's)"
     )
+    parser.add_argument("--drawings", type=Path, metavar="DIR", help="clip art without text (default: none)")
     parser.add_argument(
         "--size",
         type=int,
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if len(args.size) > 2:
         raise InputError(f"--size takes one side, or a height and a width, not {len(args.size)} numbers.")
-    generator = SceneGenerator((args.size[0], args.size[-1]), args.backgrounds, args.fonts)
+    generator = SceneGenerator((args.size[0], args.size[-1]), args.backgrounds, args.fonts, args.drawings)
     samples = write_dataset(generator, args.out, args.count, args.seed)
     written = Counter(tqdm(samples, total=args.count, unit="picture", disable=None))
     print(f"{written['train']} training and {written['val']} validation pictures are in {args.out}")

@@ -20,7 +20,7 @@ from .folder import TextFolderDataset
 class SyntheticTextDataset(BaseDataset):
     """Makes each sample when it is asked for, so its length costs nothing and its pipeline has no loaders.
 
-    ``size``, ``backgrounds`` and ``fonts`` are those of ``SceneGenerator``.
+    ``size``, ``backgrounds``, ``fonts`` and ``drawings`` are those of ``SceneGenerator``.
     """
 
     METAINFO = {**METAINFO, "label_map": None, "reduce_zero_label": False}  # ConcatDataset wants them equal
@@ -36,11 +36,12 @@ class SyntheticTextDataset(BaseDataset):
         metainfo: dict | None = None,
         test_mode: bool = False,
         lazy_init: bool = False,
+        drawings: str | None = None,
     ) -> None:
         if not isinstance(length, int) or length < 1:
             raise InputError(f"The length of a SyntheticTextDataset must be 1 or more, not {length!r}.")
         self.length, self.seed = length, seed
-        self.generator = SceneGenerator(size, backgrounds, fonts)
+        self.generator = SceneGenerator(size, backgrounds, fonts, drawings)
         super().__init__(
             metainfo=metainfo,
             pipeline=list(pipeline),

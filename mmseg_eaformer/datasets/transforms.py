@@ -42,6 +42,8 @@ class RandomScaledCrop(BaseTransform):
         scale_range: Relative to the picture's own size.
         max_turn: In degrees, for half of the crops. Corners that leave the picture are ignored.
         text_share: How often the crop is placed over a pixel of text, not just anywhere.
+        max_stretch: Width and height scale differently, by up to this ratio.
+        sideways_prob: How often a quarter turn is added, which swaps the crop's sides.
     """
 
     def __init__(
@@ -50,9 +52,12 @@ class RandomScaledCrop(BaseTransform):
         scale_range: tuple[float, float] = (0.5, 2.0),
         max_turn: float = 0.0,
         text_share: float = 0.5,
+        max_stretch: float = 1.0,
+        sideways_prob: float = 0.0,
     ) -> None:
         self.crop_size, self.scale_range = crop_size, scale_range
         self.max_turn, self.text_share = max_turn, text_share
+        self.max_stretch, self.sideways_prob = max_stretch, sideways_prob
 
     def _centre(self, results: dict, reach: np.ndarray) -> np.ndarray:
         extent = np.array(results["img"].shape[1::-1])
@@ -71,7 +76,11 @@ class RandomScaledCrop(BaseTransform):
         centre = self._centre(results, np.minimum(size / scale, extent) / 2)
         turn = random.uniform(-self.max_turn, self.max_turn) if random.rand() < 0.5 else 0
         matrix = cv2.getRotationMatrix2D(centre.tolist(), turn, scale)
-        matrix[:, 2] += (size - 1) / 2 - centre
+        if self.max_stretch > 1:
+            matrix[random.randint(2)] *= random.uniform(1, self.max_stretch)  # enlarging stays inside
+        if self.sideways_prob and random.rand() < self.sideways_prob:
+            matrix, size = matrix[::-1] * random.permutation([[1], [-1]]), size[::-1]
+        matrix[:, 2] = (size - 1) / 2 - matrix[:, :2] @ centre
         width, height = size.tolist()
         shrink = max(round(1 / scale), 1)
 

@@ -19,6 +19,7 @@ __all__ = [
     "count_pages",
     "encode_png",
     "find_pictures",
+    "list_page_frames",
     "read_pages",
     "read_picture",
     "read_picture_and_orientation",
@@ -56,7 +57,7 @@ def read_picture_and_orientation(path: PathLike) -> tuple[np.ndarray, int]:
 
 def read_pages(path: PathLike) -> Iterator[np.ndarray]:
     """Every page of a multi-page TIFF, one at a time. Of any other file, the first frame."""
-    frames = _list_page_frames(path)
+    frames = list_page_frames(path)
     if len(frames) == 1:
         yield read_picture(path)  # holds no decoder memory while the caller works
         return
@@ -70,7 +71,13 @@ def read_pages(path: PathLike) -> Iterator[np.ndarray]:
 
 def count_pages(path: PathLike) -> int:
     """How many pictures ``read_pages`` gives. Reads headers only."""
-    return len(_list_page_frames(path))
+    return len(list_page_frames(path))
+
+
+def list_page_frames(path: PathLike) -> list[int]:
+    """Which of a file's frames are pages."""
+    with open_image(path) as image, decoding(path):
+        return list(_page_frames(image))
 
 
 def to_rgb(picture: Image.Image | np.ndarray) -> np.ndarray:
@@ -112,11 +119,6 @@ def _decode(image: Image.Image) -> tuple[np.ndarray, int]:
     check_size(*image.size)
     image.load()
     return rgb_pixels(image), orientation_of(image)
-
-
-def _list_page_frames(path: PathLike) -> list[int]:
-    with open_image(path) as image, decoding(path):
-        return list(_page_frames(image))
 
 
 def _page_frames(image: Image.Image) -> Iterator[int]:

@@ -12,7 +12,8 @@ from .colours import Colour
 from .fonts import FontLibrary
 from .glyphs import stroke_width
 from .lettering import Look, paint_letters
-from .ornaments import decorate, icon
+from .ornaments import decorate
+from .pictograms import Pictograms
 from .placement import Placement, Pose, choose_pose
 from .textures import Shape
 from .typesetting import Block, Typeface, choose_typeface, set_line, set_paragraph, stack, stamp
@@ -32,6 +33,7 @@ class Composer:
     shape: Shape
     fonts: FontLibrary
     backgrounds: Backgrounds
+    pictograms: Pictograms
     aliased: bool = False  # letters without soft edges, as in a one-bit scan or on an old screen
 
     @property
@@ -61,6 +63,8 @@ class Composer:
         """A few words in large type, with further lines that may be smaller."""
         rng, face = self.rng, self.typeface(em, kind)
         length = min(face.em * rng.uniform(2, 12), self.side * oversampling(em) * rng.uniform(0.7, 1.3))
+        if rng.happens(0.08):  # a house number, a key or an initial
+            length = face.em * rng.uniform(0.2, 1.2)
         if rng.happens(0.18 if face.script in SQUARE_SCRIPTS else 0.025):
             return set_line(rng, face, length, vertical=True)
         blocks = [set_line(rng, face, length)]
@@ -80,19 +84,23 @@ class Composer:
         return set_paragraph(rng, face, width * scale, height * scale, leading, square and rng.happens(0.3))
 
     def decorated(self, block: Block, em: float, panel: str | None) -> Block:
-        return decorate(self.rng, block, self.fonts, em * oversampling(em), panel)
+        return decorate(self.rng, block, self.pictograms, em * oversampling(em), panel)
 
     def add_icons(self, canvas: Canvas, look: Look) -> None:
         """One pictogram or a row of them, painted just as letters are."""
         rng = self.rng
-        em = rng.log_uniform(10, self.side * 0.7)
+        em = rng.log_uniform(rng.choice((10, 30)), self.side * rng.choice((0.5, 1)) + 30)
         side, count = int(em * oversampling(em)), rng.choice((1, 1, 2, 4, 6)) if em < 60 else 1
         pitch = int(side * rng.uniform(1.1, 1.8)) + 1
         row = np.zeros((side + 1, pitch * count), np.uint8)
         for index in range(count):
-            stamp(row, icon(rng, self.fonts, side), index * pitch, 0)
+            stamp(row, self.pictograms.mark(rng, side), index * pitch, 0)
         block = Block(np.zeros_like(row), [], ornaments=row)
         self.add(canvas, block, em, self.somewhere(), choose_pose(rng), look)
+
+    def add_drawings(self, image: np.ndarray, count: int, grey: bool = False) -> None:
+        for _ in range(count if self.pictograms.drawings else 0):
+            self.pictograms.paste_drawing(self.rng, image, grey)
 
     def add(
         self,

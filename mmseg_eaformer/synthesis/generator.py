@@ -15,6 +15,7 @@ from .camera import photograph
 from .chance import Chance
 from .composer import Composer
 from .fonts import FontLibrary
+from .pictograms import Pictograms
 from .polygons import visible_regions
 
 SIDE_LIMITS = (16, 4096)
@@ -41,6 +42,7 @@ class SceneGenerator:
         size: Height and width in pixels.
         backgrounds: A folder of photos without text. Without one, all backgrounds are procedural.
         fonts: A folder of fonts. Without one, the system's fonts and matplotlib's are used.
+        drawings: A folder of clip art without text, to paste into scenes and to print as logos.
     """
 
     def __init__(
@@ -48,6 +50,7 @@ class SceneGenerator:
         size: tuple[int, int] = (256, 256),
         backgrounds: str | os.PathLike[str] | None = None,
         fonts: str | os.PathLike[str] | None = None,
+        drawings: str | os.PathLike[str] | None = None,
     ) -> None:
         least, most = SIDE_LIMITS
         if np.shape(size) != (2,) or not all(isinstance(n, Integral) and least <= n <= most for n in size):
@@ -55,6 +58,7 @@ class SceneGenerator:
         self.size = (int(size[0]), int(size[1]))
         self.fonts = FontLibrary(fonts)
         self._backgrounds = Backgrounds(backgrounds, self.fonts)
+        self._pictograms = Pictograms(self.fonts, drawings)
 
     def generate(self, seed: int, with_regions: bool = True) -> Scene:
         """The same seed gives the same scene. Leaving the regions out saves time and changes no pixel."""
@@ -62,7 +66,7 @@ class SceneGenerator:
         build = rng.weighted(scenes.SHARES)
         clean = rng.happens(_CLEAN_SHARES.get(build, 0.08))
         aliased = clean and rng.happens(0.2)
-        canvas = build(Composer(rng, self.size, self.fonts, self._backgrounds, aliased))
+        canvas = build(Composer(rng, self.size, self.fonts, self._backgrounds, self._pictograms, aliased))
         image = photograph(rng, canvas, clean)
         return Scene(image, canvas.mask & 1, visible_regions(canvas) if with_regions else [])
 

@@ -50,6 +50,8 @@ def paint_letters(
     fill = _fill(rng, image, coverage, em, colour, ground, fancy, backgrounds, letter_tones)
 
     outlined = look.outlined or rng.happens(0.22 * fancy)
+    if outlined and em > 22 and busyness < 14 and rng.happens(0.12):  # only outline and depth show them
+        return _paint_open_faced(rng, image, coverage, em, colour, ground)
     if busyness > 14 and em < 24:  # small strokes would drown in a busy ground, so calm it
         blend(image, soften(_grown(core, 3), 2), ground, opacity=min(0.9, 1.15 - 14 / busyness))
     if busyness > 12 or fancy:
@@ -79,6 +81,17 @@ def paint_letters(
         coverage = cv2.subtract(coverage, cv2.multiply(coverage, patches, scale=wear / 255))
     blend(image, coverage, fill)
     return contrast(colour, ground) * (1 - wear)
+
+
+def _paint_open_faced(
+    rng: Chance, image: np.ndarray, coverage: np.ndarray, em: float, ink: Colour, ground: Colour
+) -> float:
+    body, depth = _grown(coverage, max(1.0, em * rng.uniform(0.015, 0.04))), em * rng.uniform(0.03, 0.08)
+    x, y = rng.sign() * depth, depth * rng.uniform(0.4, 1)
+    for share in (0, 0.33, 0.67, 1):
+        blend(image, _shifted(body, x * share, y * share), ink)
+    blend(image, coverage, ground)
+    return contrast(ink, ground)
 
 
 def _ink_for(rng: Chance, ground: Colour, busyness: float, em: float) -> Colour:

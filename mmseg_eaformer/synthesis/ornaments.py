@@ -4,40 +4,23 @@ import cv2
 import numpy as np
 
 from .chance import Chance
-from .fonts import FontLibrary
-from .glyphs import cached_glyph, master_size
-from .typesetting import Block, rescale, stamp
+from .pictograms import Pictograms
+from .typesetting import Block, stamp
 
 
-def icon(rng: Chance, fonts: FontLibrary, side: float) -> np.ndarray:
-    """Coverage of a pictogram or arrow whose longer side is ``side`` pixels."""
-    if rng.happens(0.15):
-        bitmap = _arrow(rng)
-    else:
-        path, character = fonts.pick_icon(rng)
-        bitmap = cached_glyph(path, master_size(side), character).bitmap
-    scale = side / max(bitmap.shape)
-    return rescale(bitmap, scale, scale)
-
-
-def _arrow(rng: Chance) -> np.ndarray:
-    shaft, neck, head = rng.randint(6, 20), rng.randint(55, 90), rng.randint(28, 48)
-    upper = [(0, 50 - shaft), (neck, 50 - shaft), (neck - rng.choice((0, 14)), 50 - head)]
-    outline = [*upper, (127, 50), *[(x, 100 - y) for x, y in reversed(upper)]]
-    bitmap = cv2.fillPoly(np.zeros((101, 128), np.uint8), [np.array(outline, np.int32)], (255,), cv2.LINE_AA)
-    return np.ascontiguousarray(np.rot90(bitmap, rng.randrange(4)))
-
-
-def decorate(rng: Chance, block: Block, fonts: FontLibrary, em: float, panel: str | None) -> Block:
+def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel: str | None) -> Block:
     """``block`` with margins and ornaments. ``panel`` is ``board``, ``fascia``, ``balloon`` or None."""
     height, width = block.ink.shape
-    margin_x, margin_y = (int(min(em, 110) * rng.uniform(0.3, 1.1)) + 4 for _ in range(2))
+    room = (0.02, 0.3) if rng.happens(0.3) else (0.3, 1.1)  # a tight panel could itself pass for ink
+    margin_x, margin_y = (int(min(em, 110) * rng.uniform(*room)) + 4 for _ in range(2))
     if panel == "fascia":  # the long board over a shop
         margin_x += int(min(em * rng.uniform(1, 5), 160))
-    if panel == "balloon" or (panel == "board" and width < 2.5 * height and rng.happens(0.15)):
+    if panel == "balloon" or (panel == "board" and width < 2.5 * height and rng.happens(0.25)):
         panel = "balloon"
         margin_x, margin_y = margin_x + width // 5, margin_y + height // 5
-    pictogram = icon(rng, fonts, min(height, 2.5 * em) * rng.uniform(0.7, 1)) if rng.happens(0.25) else None
+    pictogram = (
+        pictograms.mark(rng, min(height, 3.5 * em) * rng.uniform(0.7, 1)) if rng.happens(0.33) else None
+    )
     if panel == "balloon":
         pictogram = None
     extra = 0 if pictogram is None else pictogram.shape[1] + int(em * rng.uniform(0.15, 0.6))

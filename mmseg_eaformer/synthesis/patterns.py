@@ -8,7 +8,7 @@ import numpy as np
 from .chance import Chance
 from .fonts import FontLibrary
 from .glyphs import cached_glyph
-from .textures import Shape
+from .textures import Shape, smooth_field
 
 _TILE = 48
 
@@ -47,6 +47,19 @@ def pattern(rng: Chance, shape: Shape, fonts: FontLibrary, period: float | None 
     shifted = np.array([[1, 0, reach + rng.uniform(0, size[0])], [0, 1, reach], [0, 0, 1]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(sheet, shifted @ turned @ centred, shape[::-1], flags=flags)
+
+
+def draped(rng: Chance, field: np.ndarray) -> np.ndarray:
+    """``field`` as it looks on cloth that hangs in folds."""
+    height, width = field.shape
+    coarse, depth = (height // 8 + 1, width // 8 + 1), rng.uniform(0.05, 0.25)
+    grids = np.meshgrid(np.linspace(0, width, coarse[1]), np.linspace(0, height, coarse[0]))
+    folds = (cv2.blur(smooth_field(rng, coarse, 3, 6).astype(np.float32), (5, 5)) - 128 for _ in grids)
+    x, y = (
+        cv2.resize((grid + depth * fold).astype(np.float32), (width, height))
+        for grid, fold in zip(grids, folds, strict=True)
+    )
+    return cv2.remap(field, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
 
 
 def _blank() -> np.ndarray:

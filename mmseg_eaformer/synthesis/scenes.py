@@ -23,7 +23,9 @@ def sign(c: Composer) -> Canvas:
     canvas = Canvas(c.backgrounds.surface(rng, c.shape)) if on_surface else _outdoors(c)
     if on_surface and rng.happens(0.3):
         draw_structure(rng, canvas.image, c.fonts)
-    em = rng.log_uniform(rng.choice((22, 45)), c.side * rng.choice((0.5, 0.8, 1.3)) + 45)
+    if on_surface and rng.happens(0.15):
+        c.add_drawings(canvas.image, rng.randint(1, 2))
+    em = rng.log_uniform(rng.choice((22, 45)), c.side * rng.choice((0.3, 0.5, 0.7, 1.1)) + 45)
     pose = choose_pose(rng, curved=0.27)
     block = c.heading(em, lines=rng.choice((1, 1, 2, 2, 3, 4)) if em < c.side / 3 else 1)
     panel = rng.choice(("board", "fascia")) if rng.happens(0.25 if on_surface else 0.7) else None
@@ -33,7 +35,7 @@ def sign(c: Composer) -> Canvas:
     for _ in range(rng.choice((0, 1, 1, 2)) if em < c.side / 3 else 0):
         em = rng.log_uniform(10, c.side / 4 + 10)
         c.add(canvas, c.heading(em), em, c.somewhere(), pose, Look(fancy=0.5))
-    if rng.happens(0.2):
+    if rng.happens(0.3):
         c.add_icons(canvas, Look(fancy=0.7))
     if rng.happens(0.1) and canvas.least_contrast > 50:  # planks, tiles or corrugation under the paint
         blend(canvas.image, pattern(rng, c.shape, c.fonts), BLACK, rng.uniform(0.1, 0.35))
@@ -69,6 +71,8 @@ def street(c: Composer) -> Canvas:
         if rng.happens(0.75):
             block = c.decorated(block, em, "fascia" if rng.happens(0.15) else "board")
         c.add(canvas, block, em, c.somewhere(0.45), choose_pose(rng, curved=0.08), Look(fancy=0.4))
+    if rng.happens(0.25):
+        c.add_icons(canvas, Look(fancy=0.4))
     return canvas
 
 
@@ -112,6 +116,7 @@ def page(c: Composer) -> Canvas:
             strip[:] = c.backgrounds.scenery(rng, strip.shape[:2])
         elif rng.happens(0.3):
             draw_line_art(rng, strip, ink, [])
+            c.add_drawings(strip, 2, grey=True)
         else:
             large = em * rng.uniform(1.4, 4)
             at = (centre[0], height * (0.5 - side * (share / 2 + 0.03)))
@@ -189,14 +194,16 @@ def caption(c: Composer) -> Canvas:
 
 def no_text(c: Composer) -> Canvas:
     rng = c.rng
-    kind = rng.weighted({"outdoors": 5, "fabric": 2, "cartoon": 2, "paper": 1})
+    kind = rng.weighted({"outdoors": 4, "fabric": 2, "cartoon": 2, "paper": 0.5, "plate": 3})
     if kind == "fabric":
         canvas = Canvas(c.backgrounds.patterned(rng, c.shape, 1))
+    elif kind == "plate":
+        canvas = Canvas(c.backgrounds.surface(rng, c.shape))
     elif kind == "paper":
         canvas = _old_paper(c)[0]
     else:
         canvas = _outdoors(c) if kind == "outdoors" else _cartoon(c)
-    for _ in range(rng.choice((0, 0, 1, 3))):
+    for _ in range(rng.choice((1, 2, 3) if kind == "plate" else (0, 0, 1, 3))):
         c.add_icons(canvas, Look(fancy=0.7))
     return canvas
 
@@ -205,6 +212,7 @@ def _outdoors(c: Composer) -> Canvas:
     image = c.backgrounds.scenery(c.rng, c.shape)
     if c.rng.happens(0.4):
         draw_structure(c.rng, image, c.fonts)
+    c.add_drawings(image, c.rng.choice((0, 0, 0, 0, 0, 1, 3)))
     return Canvas(image)
 
 
@@ -217,7 +225,9 @@ def _cartoon(c: Composer) -> Canvas:
     if rng.happens(0.5):
         box, shape = random_box(rng, c.shape)
         blend(image[box], pattern(rng, shape, c.fonts, rng.uniform(3, 10)), BLACK, rng.uniform(0.4, 1))
-    draw_line_art(rng, image, mix(BLACK, fills[1], 0.1), fills)
+    if not c.pictograms.drawings or rng.happens(0.5):
+        draw_line_art(rng, image, mix(BLACK, fills[1], 0.1), fills)
+    c.add_drawings(image, rng.randint(2, 6), grey=not coloured)
     return Canvas(image)
 
 
@@ -250,14 +260,14 @@ def _rule_paper(c: Composer, canvas: Canvas, colour: Colour) -> None:
 
 _OLD_HANDS = ("handwriting", "handwriting", "handwriting", "ordinary", "ordinary")
 SHARES: dict[Callable[[Composer], Canvas], float] = {
-    sign: 35,
+    sign: 37,
     night_sign: 5,
-    street: 14,
-    notice: 10,
-    page: 9,
-    manuscript: 6,
-    screen: 4,
+    street: 16,
+    notice: 9,
+    page: 7,
+    manuscript: 4,
+    screen: 3,
     comic: 5,
     caption: 4,
-    no_text: 8,
+    no_text: 10,
 }

@@ -70,7 +70,7 @@ def choose_typeface(
         face.bounce = rng.uniform(0, 0.04) if kind == "handwriting" else 0
         return face
     spacing = rng.weighted(
-        {(0, 0.04): 55, (-0.07, 0): 15, (0.04, 0.25): 23, (0.25, 1.0): 7 if em < 70 else 2}
+        {(0, 0.04): 55, (-0.07, 0): 15, (0.04, 0.25): 23, (0.25, 1.2): 9 if em < 70 else 2}
     )
     face.tracking = rng.uniform(*spacing)
     if em > 16 and rng.happens(0.45):

@@ -5,13 +5,7 @@ from PIL import Image
 from mmseg_eaformer.cli import main
 from mmseg_eaformer.synthesis import SceneGenerator, sample_seed
 
-
-@pytest.fixture(scope="module", autouse=True)
-def bare_machine(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "font-cache"))
-        patch.setattr("mmseg_eaformer.synthesis.fonts.SYSTEM_FOLDERS", ())
-        yield
+pytestmark = pytest.mark.usefixtures("bare_machine")
 
 
 def contents(root):

@@ -8,13 +8,7 @@ from mmseg_eaformer.datasets import SyntheticTextDataset
 from mmseg_eaformer.errors import InputError
 from mmseg_eaformer.synthesis import SceneGenerator, sample_seed
 
-
-@pytest.fixture(scope="module", autouse=True)
-def bare_machine(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "font-cache"))
-        patch.setattr("mmseg_eaformer.synthesis.fonts.SYSTEM_FOLDERS", ())
-        yield
+pytestmark = pytest.mark.usefixtures("bare_machine")
 
 
 def test_a_sample_is_the_generators_scene_in_bgr():

@@ -24,6 +24,19 @@ def test_the_mask_stays_on_the_letters_to_the_pixel(page, scale):
         np.testing.assert_array_equal(result["gt_seg_map"][counted], result["img"][counted, 0] > 127)
 
 
+@pytest.mark.parametrize("sideways", [0, 1])
+def test_stretched_and_sideways_crops_keep_the_mask_on_the_letters(page, sideways):
+    for _ in range(10):
+        result = RandomScaledCrop((256, 256), (0.5, 0.5), max_stretch=1.5, sideways_prob=sideways)(page())
+        assert result["img_shape"] == ((210, 100) if sideways else (100, 210))
+        np.testing.assert_array_equal(result["gt_seg_map"], result["img"][..., 0] > 127)
+
+
+def test_a_sideways_crop_is_turned_and_not_mirrored(page):
+    turned = RandomScaledCrop((500, 500), (1, 1), sideways_prob=1)(page())["img"]
+    assert any(np.array_equal(turned, np.rot90(page()["img"], turns)) for turns in (1, 3))
+
+
 def test_a_crop_of_everything_is_opencvs_resize(page):
     result = RandomScaledCrop((500, 500), (0.5, 0.5))(page())
     expected = cv2.resize(page()["img"], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

@@ -95,13 +95,30 @@ def test_backgrounds_come_from_the_folder(tmp_path):
     assert green_share(SceneGenerator((64, 64), tmp_path)) > 0.1 > green_share(SceneGenerator((64, 64)))
 
 
+@pytest.mark.parametrize("mode", ["RGBA", "RGB", "L"])
+def test_drawings_are_pasted_and_are_not_text(tmp_path, mode):
+    checks = (np.indices((400, 400)) // 16).sum(axis=0) % 2 * 255
+    drawing = np.dstack([checks, 0 * checks, 0 * checks, np.full_like(checks, 255)]).astype(np.uint8)
+    Image.fromarray(drawing).convert(mode).save(tmp_path / "checks.png")
+
+    def black_share(generator):
+        scenes = [generator.generate(seed, with_regions=False) for seed in range(120)]
+        assert max(scene.mask.mean() for scene in scenes) < 0.7
+        return np.mean([(scene.image.max(axis=2) < 12) & (scene.mask == 0) for scene in scenes])
+
+    assert (
+        black_share(SceneGenerator((96, 96), drawings=tmp_path))
+        > black_share(SceneGenerator((96, 96))) + 0.01
+    )
+
+
 @pytest.mark.parametrize("size", [(0, 64), (64, 10**5), 64, (64.5, 64), (64, 64, 3)])
 def test_a_bad_size_is_refused(size):
     with pytest.raises(InputError, match="size"):
         SceneGenerator(size)
 
 
-@pytest.mark.parametrize("option", ["backgrounds", "fonts"])
+@pytest.mark.parametrize("option", ["backgrounds", "fonts", "drawings"])
 def test_a_missing_or_empty_folder_is_named(tmp_path, option):
     with pytest.raises(InputError, match="nowhere does not exist"):
         SceneGenerator(**{option: tmp_path / "nowhere"})

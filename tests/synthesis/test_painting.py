@@ -8,6 +8,7 @@ from mmseg_eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
 from mmseg_eaformer.synthesis.chance import Chance
 from mmseg_eaformer.synthesis.composer import Composer
 from mmseg_eaformer.synthesis.lettering import Look
+from mmseg_eaformer.synthesis.pictograms import Pictograms
 from mmseg_eaformer.synthesis.placement import Placement, Pose
 from mmseg_eaformer.synthesis.typesetting import Block, Word
 
@@ -17,7 +18,13 @@ BAR[40:60, 20:80] = True
 
 def paint_bar(generator, look, seed=0, ornaments=None):
     """A grey canvas with ``BAR`` on it as its only letter."""
-    composer = Composer(Chance(seed), (100, 100), generator.fonts, Backgrounds(None, generator.fonts))
+    composer = Composer(
+        Chance(seed),
+        (100, 100),
+        generator.fonts,
+        Backgrounds(None, generator.fonts),
+        Pictograms(generator.fonts),
+    )
     canvas = Canvas(np.full((100, 100, 3), 128, np.uint8))
     block = Block(BAR.astype(np.uint8) * 255, [Word("-", 20, 40, 80, 60)], ornaments)
     composer.add(canvas, block, 60, (49.5, 49.5), Pose(), look)
