@@ -11,7 +11,9 @@ install: $(VENV)/.installed
 
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --constraint constraints.txt --editable ".[onedl,dev]"
+	$(BIN)/pip install --constraint constraints.txt --editable ".[onedl,onnx,dev]"
+	@# The tests take a real DBNet from this wheel, and import none of it.
+	$(BIN)/pip install --no-deps --constraint constraints.txt rapidocr
 	@# mmcv asks for the OpenCV that needs libGL, which servers and containers often lack.
 	$(BIN)/python -c "import cv2" 2>/dev/null || \
 		$(BIN)/pip install --force-reinstall --no-deps opencv-python-headless

@@ -13,7 +13,7 @@ def config_path(name: str) -> str:
     """The file of a shipped config, such as ``eaformer_textseg`` or ``ablations/lambda_5``."""
     path = CONFIG_DIR / f"{name.removesuffix('.py')}.py"
     if not path.is_file():
-        files = sorted([*CONFIG_DIR.glob("*.py"), *CONFIG_DIR.glob("ablations/*.py")])
+        files = sorted([*CONFIG_DIR.glob("*.py"), *CONFIG_DIR.glob("[!_]*/*.py")])
         known = ", ".join(file.relative_to(CONFIG_DIR).with_suffix("").as_posix() for file in files)
         raise InputError(f"There is no config named {name!r}. Choose one of: {known}")
     return str(path)

@@ -13,6 +13,8 @@ _OWN_TYPES = {
     "EAFormer",
     "EAFormerHead",
     "EdgeGuidedMiT",
+    "LearnedEdges",
+    "OnnxDBNet",
     "TextAreaDetector",
     "TextEdgeExtractor",
 }
@@ -24,6 +26,8 @@ _TRAINING_ONLY = {
     "init_cfg",
     "loss_area",
     "loss_decode",
+    "loss_edges",
+    "onnx_file",  # only the user chooses which graph runs
     "pretrained",
     "sampler",
     "train_cfg",

@@ -2,8 +2,10 @@
 
 from .backbone import EdgeGuidedMiT
 from .canny import CannyEdges
+from .dbnet import OnnxDBNet
 from .detector import TextAreaDetector
 from .head import EAFormerHead
+from .learned_edges import LearnedEdges
 from .losses import TextLoss
 from .neck import TextEdgeExtractor
 from .segmentor import EAFormer
@@ -13,6 +15,8 @@ __all__ = [
     "EAFormer",
     "EAFormerHead",
     "EdgeGuidedMiT",
+    "LearnedEdges",
+    "OnnxDBNet",
     "TextAreaDetector",
     "TextEdgeExtractor",
     "TextLoss",

@@ -23,6 +23,21 @@ def opencv_canny(pixels: Tensor, low: float, high: float, sizes: Sizes | None = 
     return torch.from_numpy(edges).float()
 
 
+def without_padding(pixels: Tensor, sizes: Sizes | None) -> tuple[Tensor, Tensor]:
+    """The pictures with their borders drawn out over the padding, and (B, 1, H, W) with 0 on the padding."""
+    if sizes is None:
+        return pixels, torch.ones_like(pixels[:, :1])
+    rows, columns = (torch.arange(side, device=pixels.device) for side in pixels.shape[2:])
+    pictures = [
+        pixels[index]
+        .index_select(1, rows.clamp(max=height - 1))
+        .index_select(2, columns.clamp(max=width - 1))
+        for index, (height, width) in enumerate(sizes)
+    ]
+    inside = [(rows[:, None] < height) & (columns < width) for height, width in sizes]
+    return torch.stack(pictures), torch.stack(inside)[:, None].to(pixels.dtype)
+
+
 def _strongest_gradient(pixels: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Sobel's dx, dy and |dx| + |dy|, from the first channel in which the last is largest."""
     padded = F.pad(pixels, (1, 1, 1, 1), mode="replicate")
@@ -54,14 +69,7 @@ def _is_ridge(dx: Tensor, dy: Tensor, magnitude: Tensor) -> Tensor:
 
 def tensor_canny(pixels: Tensor, low: float, high: float, steps: int, sizes: Sizes | None = None) -> Tensor:
     """Weak edges are followed for ``steps`` pixels: to ask whether they have ended would stall a GPU."""
-    inside = torch.ones_like(pixels[:, :1])
-    if sizes is not None:
-        pixels = pixels.clone()
-        for picture, keep, (height, width) in zip(pixels, inside, sizes, strict=True):
-            picture[:, height:] = picture[:, height - 1 : height]
-            picture[:, :, width:] = picture[:, :, width - 1 : width]
-            keep[:, height:] = 0
-            keep[:, :, width:] = 0
+    pixels, inside = without_padding(pixels, sizes)
     dx, dy, magnitude = _strongest_gradient(pixels)
     magnitude = magnitude * inside
     candidates = (_is_ridge(dx, dy, magnitude) & (magnitude > low)).float()

@@ -8,6 +8,7 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from .canny import Sizes
+from .dbnet import OnnxDBNet
 from .layers import resize
 
 
@@ -43,14 +44,30 @@ class TextEdgeExtractor(BaseModule):
         )
         self.beta = beta
 
-    def forward(self, inputs: Tensor, pixels: Tensor | None = None, sizes: Sizes | None = None) -> Guidance:
-        """``inputs`` are the normalised pictures, and ``pixels`` the same from 0 to 255."""
+    def _detect(self, inputs: Tensor, pixels: Tensor, area: Tensor | None) -> tuple[Tensor, Sequence[Tensor]]:
+        assert self.detector is not None
+        if isinstance(self.detector, OnnxDBNet):
+            return self.detector(pixels) if area is None else (area, ())
+        own_area, features = self.detector(inputs)  # the decoder may need these in any case
+        return own_area if area is None else area, features
+
+    def forward(
+        self,
+        inputs: Tensor,
+        pixels: Tensor | None = None,
+        sizes: Sizes | None = None,
+        area: Tensor | None = None,
+    ) -> Guidance:
+        """``inputs`` are the normalised pictures, and ``pixels`` the same from 0 to 255.
+
+        ``area`` holds logits that take the place of the detector's.
+        """
         if pixels is None:
             raise ValueError("TextEdgeExtractor runs before the backbone: use a model of type='EAFormer'.")
         edges = self.edge_operator(pixels, sizes)
         if self.detector is None:
             return Guidance(edges, edges, None, ())
-        area_logits, features = self.detector(inputs)
+        area_logits, features = self._detect(inputs, pixels, area)
         margin = resize(area_logits[:, 1:] - area_logits[:, :1], edges.shape[2:])
         soft_argmax = (self.beta * margin).sigmoid()
         return Guidance(edges, soft_argmax * edges, area_logits, features)

@@ -14,8 +14,11 @@ from torch import Tensor
 from ..io.masks import IGNORE
 from .backbone import STRIDES, EdgeGuidedMiT
 from .canny import Sizes
+from .dbnet import OnnxDBNet
 from .features import GuidedFeatures
 from .layers import channels_last, resize
+from .learned_edges import outline_labels
+from .neck import Guidance
 from .precision import precision_context
 from .supervision import AreaTargets
 
@@ -44,17 +47,25 @@ class EAFormer(EncoderDecoder):
     Args:
         loss_area: Config of the area loss, whose ``loss_weight`` is the paper's lambda.
         share_detector: Append the detector's feature maps to the backbone's, for the decoder.
+        loss_edges: Config of a loss between the edges and the masks' outlines, for a learned operator.
         **parts: ``EncoderDecoder``'s arguments. ``train_cfg`` and ``test_cfg`` also take ``precision``:
             ``'fp32'``, ``'bf16'``, or ``'auto'`` for the faster of them on this hardware.
     """
 
-    def __init__(self, loss_area: dict | None = None, share_detector: bool = False, **parts: Any) -> None:
+    def __init__(
+        self,
+        loss_area: dict | None = None,
+        share_detector: bool = False,
+        loss_edges: dict | None = None,
+        **parts: Any,
+    ) -> None:
         super().__init__(**parts)
         self.train_cfg: ConfigDict = ConfigDict({"precision": "auto", **(self.train_cfg or {})})
         self.test_cfg: ConfigDict = ConfigDict(
             {"mode": "whole", "precision": "fp32", **(self.test_cfg or {})}
         )
         self.loss_area = MODELS.build({"type": "TextLoss", **(loss_area or {})})
+        self.loss_edges = None if loss_edges is None else MODELS.build({"type": "TextLoss", **loss_edges})
         self.share_detector = share_detector
         self.area_targets = AreaTargets()
         for weight in self.parameters():
@@ -77,12 +88,19 @@ class EAFormer(EncoderDecoder):
         return pixels.flip(1) if self.takes_rgb else pixels
 
     def extract_feat(
-        self, inputs: Tensor, sizes: Sizes | None = None, pixels: Tensor | None = None
+        self,
+        inputs: Tensor,
+        sizes: Sizes | None = None,
+        pixels: Tensor | None = None,
+        area: Tensor | None = None,
     ) -> GuidedFeatures:
-        """``sizes`` leave out the padding. A caller that has the BGR ``pixels`` saves their recovery."""
+        """``sizes`` leave out the padding. A caller that has the BGR ``pixels`` saves their recovery.
+
+        ``area`` holds another detector's logits.
+        """
         if not self.with_neck:
             return GuidedFeatures(self.backbone(inputs), inputs, None)
-        guidance = self.neck(inputs, self.original_pixels(inputs) if pixels is None else pixels, sizes)
+        guidance = self.neck(inputs, self.original_pixels(inputs) if pixels is None else pixels, sizes, area)
         if isinstance(self.backbone, EdgeGuidedMiT):
             levels = self.backbone(inputs, guidance.text_edges, guidance.detector_features)
         else:
@@ -107,10 +125,20 @@ class EAFormer(EncoderDecoder):
             losses = self._decode_head_forward_train(features, data_samples)
             if self.with_auxiliary_head:
                 losses |= self._auxiliary_head_forward_train(features, data_samples)
-        if features.guidance is not None and features.guidance.area_logits is not None:
-            area_logits = resize(features.guidance.area_logits, inputs.shape[2:])
-            loss = self.loss_area(area_logits, self.area_targets(data_samples).long(), ignore_index=IGNORE)
-            losses |= add_prefix({"loss_area": loss}, "neck")
+        if features.guidance is not None:
+            losses |= add_prefix(self._neck_losses(features.guidance, data_samples), "neck")
+        return losses
+
+    def _neck_losses(self, guidance: Guidance, data_samples: SampleList) -> dict[str, Tensor]:
+        losses = {}
+        if guidance.area_logits is not None and not isinstance(self.neck.detector, OnnxDBNet):
+            logits = resize(guidance.area_logits, guidance.edges.shape[2:])
+            labels = self.area_targets(data_samples).long()
+            losses["loss_area"] = self.loss_area(logits, labels, ignore_index=IGNORE)
+        if self.loss_edges is not None:
+            logits = F.pad(guidance.edges.logit(eps=1e-6), (0, 0, 0, 0, 1, 0))  # the background's are zero
+            labels = outline_labels(torch.stack([sample.gt_sem_seg.data for sample in data_samples]))
+            losses["loss_edges"] = self.loss_edges(logits, labels[:, 0], ignore_index=IGNORE)
         return losses
 
     def _logits(self, inputs: Tensor, sizes: Sizes) -> Tensor:
