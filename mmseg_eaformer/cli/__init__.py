@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
-from . import check, configs, evaluate, export, predict, synth, train
+from . import check, configs, evaluate, export, inspect, predict, synth, train
 
 COMMANDS = {
     "predict": predict,
@@ -17,6 +17,7 @@ COMMANDS = {
     "train": train,
     "evaluate": evaluate,
     "export": export,
+    "inspect": inspect,
     "synth": synth,
     "configs": configs,
 }

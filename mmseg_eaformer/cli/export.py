@@ -1,25 +1,39 @@
-"""Turn a training checkpoint into a weights file for `eaformer predict`."""
+"""Turn a checkpoint into a weights file for `eaformer predict`, or any weights into an ONNX graph."""
 
 import argparse
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ..errors import InputError
-from ..inference.weights import export_weights
+from ..inference.onnx_export import export_onnx
+from ..inference.weights import BUNDLED_WEIGHTS, export_weights, load_weights
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--config", type=Path, help="for a checkpoint: the config that it was trained with")
     parser.add_argument(
-        "--config", type=Path, required=True, help="the config that the model was trained with"
+        "--weights",
+        type=Path,
+        metavar="FILE",
+        help="a .pth checkpoint; for ONNX also a weights file (default: the bundled weights)",
     )
-    parser.add_argument("--weights", type=Path, required=True, metavar="CHECKPOINT", help="its .pth file")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="FILE.safetensors")
+    parser.add_argument("-o", "--out", type=Path, required=True, metavar="FILE.safetensors|FILE.onnx")
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.out.suffix != ".safetensors":
-        raise InputError(f"The name of a weights file ends in .safetensors, and {args.out} does not.")
-    if args.out.resolve() == args.weights.resolve():
+    if args.out.suffix not in (".safetensors", ".onnx"):
+        raise InputError(f"The name must end in .safetensors or .onnx, and {args.out} does not.")
+    if (args.config or args.out.suffix == ".safetensors") and not (args.config and args.weights):
+        raise InputError("A checkpoint is exported with both --config and --weights.")
+    if args.weights and args.out.resolve() == args.weights.resolve():
         raise InputError(f"{args.out} is the checkpoint itself. Choose another name.")
-    export_weights(args.config, args.weights, args.out)
+    if args.out.suffix == ".safetensors":
+        export_weights(args.config, args.weights, args.out)
+    elif args.config:
+        with TemporaryDirectory() as folder:
+            export_weights(args.config, args.weights, weights := Path(folder, "model.safetensors"))
+            export_onnx(load_weights(weights), args.out)
+    else:
+        export_onnx(load_weights(args.weights or BUNDLED_WEIGHTS), args.out)
     print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.1f} MB)")
     return 0

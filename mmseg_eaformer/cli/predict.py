@@ -14,14 +14,14 @@ from ..inference import Predictor
 from ..inference.batch import BatchRun
 from ..inference.naming import plan
 from ..models.precision import PRECISIONS
+from .model_options import add_model_options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", type=Path, nargs="+", metavar="INPUT", help="pictures, and folders of them")
     add("-o", "--out", type=Path, required=True, metavar="OUT", help="folder for the masks")
-    add("--weights", type=Path, metavar="FILE", help="from `eaformer export` (default: the bundled weights)")
-    add("--device", help="such as cpu or cuda:1 (default: the best present)")
+    add_model_options(parser)
     add(
         "--threshold",
         type=float,
@@ -33,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--overlay", action="store_true", help="also write STEM.overlay.png, the picture with its text tinted"
     )
     add("--probability", action="store_true", help="also write STEM.probability.png, from 0 to 255")
+    add("--words", action="store_true", help="also write STEM.json, each word's polygon in LabelMe's format")
+    add("--erase", action="store_true", help="also write STEM.erased.png, the picture without its text")
     add("--skip-existing", action="store_true", help="pass over pictures whose results are there")
     add("--scale", type=float, metavar="S", help="one pass at this scale (default: scales are chosen)")
     add("--precision", choices=PRECISIONS, default="auto", help="default: the fastest that the hardware has")
@@ -43,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
     device = args.device
     if device in (None, "cuda") and torch.cuda.is_available():
         device = f"cuda:{int(os.environ.get('LOCAL_RANK', 0)) % torch.cuda.device_count()}"
-    predictor = Predictor(args.weights, device, args.threshold, args.dilate, args.scale, args.precision)
+    predictor = Predictor(
+        args.weights, device, args.threshold, args.dilate, args.scale, args.precision, args.detector
+    )
     jobs, problems = plan(args.inputs, args.out)
     jobs = jobs[rank::processes]
     args.out.mkdir(parents=True, exist_ok=True)
@@ -51,7 +55,8 @@ def run(args: argparse.Namespace) -> int:
         print(problem, file=sys.stderr)
 
     failed = 0
-    with closing(BatchRun(predictor, args.overlay, args.probability, args.skip_existing)(jobs)) as results:
+    batch = BatchRun(predictor, args.overlay, args.probability, args.skip_existing, args.words, args.erase)
+    with closing(batch(jobs)) as results:
         for error in tqdm(results, total=len(jobs), unit="picture", disable=True if rank else None):
             if error:
                 failed += 1

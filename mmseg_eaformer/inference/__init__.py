@@ -2,5 +2,6 @@
 
 from .predictor import Prediction, Predictor
 from .tuning_hooks import BestWeightsHook, PredictorValLoop
+from .words import Word
 
-__all__ = ["BestWeightsHook", "Prediction", "Predictor", "PredictorValLoop"]
+__all__ = ["BestWeightsHook", "Prediction", "Predictor", "PredictorValLoop", "Word"]

@@ -12,7 +12,10 @@ import numpy as np
 import torch
 
 from ..errors import InputError
+from ..io.originals import read_original
 from ..io.pictures import count_pages, read_pages
+from .erasing import erase
+from .labelme import write_labelme
 from .naming import Job
 from .outputs import overlay, write_output
 from .predictor import Predictor
@@ -37,12 +40,15 @@ class BatchRun:
     overlay: bool = False
     probability: bool = False
     skip_existing: bool = False
+    words: bool = False
+    erased: bool = False
     _cores: int = field(default_factory=torch.get_num_threads, init=False)
     _large_turn: Lock = field(default_factory=Lock, init=False)
 
     def _targets(self, stem: str) -> dict[str, Path]:
-        extras = [kind for kind in ("overlay", "probability") if getattr(self, kind)]
-        return {kind: Path(f"{stem}.{kind}.png") for kind in extras} | {"mask": Path(f"{stem}.png")}
+        extras = [kind for kind in ("overlay", "probability", "erased") if getattr(self, kind)]
+        targets = {kind: Path(f"{stem}.{kind}.png") for kind in extras} | {"mask": Path(f"{stem}.png")}
+        return targets | ({"words": Path(f"{stem}.json")} if self.words else {})
 
     def _predict_file(self, job: Job) -> None:
         pages = count_pages(job.source)
@@ -51,10 +57,10 @@ class BatchRun:
         done = [self.skip_existing and all(path.exists() for path in paths.values()) for paths in targets]
         if all(done):
             return
-        for rgb, paths, skip in zip(read_pages(job.source), targets, done, strict=True):
-            if not skip:
+        for page, rgb in enumerate(read_pages(job.source)):
+            if not done[page]:
                 with self._turn(rgb):
-                    self._predict_page(job, rgb, paths)
+                    self._predict_page(job, page, rgb, targets[page])
 
     @contextmanager
     def _turn(self, rgb: np.ndarray) -> Iterator[None]:
@@ -65,7 +71,7 @@ class BatchRun:
         with self._large_turn, _threads(self._cores):
             yield
 
-    def _predict_page(self, job: Job, rgb: np.ndarray, paths: dict[str, Path]) -> None:
+    def _predict_page(self, job: Job, page: int, rgb: np.ndarray, paths: dict[str, Path]) -> None:
         try:
             prediction = self.predictor(rgb)
         except InputError as error:
@@ -74,7 +80,12 @@ class BatchRun:
             write_output(paths["overlay"], overlay(rgb, prediction.mask))
         if self.probability:
             write_output(paths["probability"], cv2.convertScaleAbs(prediction.probability, alpha=255))
+        if self.erased:
+            original = read_original(job.source, page)
+            write_output(paths["erased"], erase(original.pixels, prediction.mask), original.icc_profile)
         write_output(paths["mask"], prediction.mask)
+        if self.words:
+            write_labelme(paths["words"], prediction.words, job.source, rgb.shape)
 
     def _attempt(self, job: Job) -> str | None:
         try:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..io.pictures import find_pictures
 from .outputs import is_own_output
 
-_EXTRA = re.compile(r"(\.page\d+)?(\.overlay|\.probability)?$")
+_EXTRA = re.compile(r"(\.page\d+)?(\.overlay|\.probability|\.erased)?$")
 
 
 @dataclass(frozen=True)

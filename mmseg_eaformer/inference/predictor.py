@@ -5,7 +5,6 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 
-import cv2
 import numpy as np
 import torch
 from PIL import Image
@@ -13,15 +12,19 @@ from PIL import Image
 from ..errors import InputError
 from ..io.files import PathLike
 from ..io.pictures import MAX_PIXELS, count_pages, read_picture, to_rgb
-from ..models import EAFormer
+from ..models import EAFormer, OnnxDBNet
+from .detection import find_words
+from .letters import grown
 from .network import Network, choose_device
 from .scales import at_every_scale, at_one_scale
 from .tiling import resized
 from .weights import BUNDLED_WEIGHTS, load_weights
+from .words import Word, group_words
 
 Picture = PathLike | Image.Image | np.ndarray
 
 MAX_DILATE = 255
+_OUTSIDE_WORDS = -20.0  # log-odds below any threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,11 +33,17 @@ class Prediction:
 
     mask: np.ndarray  # uint8: 255 on text, 0 elsewhere
     logits: np.ndarray  # float32: the log-odds of text
+    least_logit: float = 0.0  # the threshold
 
     @cached_property
     def probability(self) -> np.ndarray:
         """float32, from 0 to 1."""
         return torch.from_numpy(self.logits).sigmoid().numpy()
+
+    @cached_property
+    def words(self) -> list[Word]:
+        """The words or lines, each with its own strokes. ``dilate`` does not change them."""
+        return group_words((self.logits > self.least_logit).view(np.uint8), self.logits)
 
 
 class Predictor:
@@ -48,6 +57,7 @@ class Predictor:
         dilate: Grow the mask by this many pixels, as erasing text needs.
         scale: Run one pass with the picture scaled by this, in place of choosing scales.
         precision: ``"fp32"``, ``"bf16"``, or ``"auto"`` for the faster of them on this hardware.
+        detector: The ONNX file of a DBNet. It guides the model, and only text inside its words is kept.
     """
 
     def __init__(
@@ -58,6 +68,7 @@ class Predictor:
         dilate: int = 0,
         scale: float | None = None,
         precision: str = "auto",
+        detector: PathLike | None = None,
     ) -> None:
         if not 0 < threshold < 1:
             raise InputError(f"The threshold must lie between 0 and 1, not {threshold}.")
@@ -70,27 +81,30 @@ class Predictor:
         self.threshold, self.dilate = threshold, int(dilate)
         # Coarse passes would miss the text for weights that never saw it so small.
         self.scale = 1 if scale is None and not model.test_cfg.get("every_scale") else scale
-        self._network = Network(model, self.device, precision)
+        self.network = Network(model, self.device, precision)
+        self._detector = None if detector is None else OnnxDBNet(detector)
 
     def __call__(self, picture: Picture) -> Prediction:
         """``picture`` is a path, a PIL image, or an array that is grey, RGB or RGBA (not OpenCV's BGR)."""
         rgb = _read(picture) if isinstance(picture, str | os.PathLike) else to_rgb(picture)
-        logits = resized(self._stroke_logits(rgb), rgb.shape)
-        mask = (logits > math.log(self.threshold / (1 - self.threshold))).view(np.uint8)
-        if self.dilate:
-            mask = (
-                cv2.distanceTransform(1 - mask, cv2.DIST_L2, cv2.DIST_MASK_PRECISE) < self.dilate + 0.5
-            ).view(np.uint8)
-        return Prediction(mask * 255, logits)
-
-    def _stroke_logits(self, rgb: np.ndarray) -> np.ndarray:
-        if self.scale is None:
-            return at_every_scale(self._network, rgb)
-        if rgb.shape[0] * rgb.shape[1] * self.scale * self.scale > MAX_PIXELS:
+        if self.scale is not None and rgb.shape[0] * rgb.shape[1] * self.scale * self.scale > MAX_PIXELS:
             raise InputError(
                 f"At scale {self.scale:g} the picture is above the limit of {MAX_PIXELS:,} pixels."
             )
-        return at_one_scale(self._network, rgb, self.scale)
+        pixels = self.with_words(rgb)
+        if self.scale is None:
+            logits = at_every_scale(self.network, pixels)
+        else:
+            logits = resized(at_one_scale(self.network, pixels, self.scale), rgb.shape)
+        if self._detector is not None:
+            logits[pixels[..., 3] == 0] = _OUTSIDE_WORDS
+        least_logit = math.log(self.threshold / (1 - self.threshold))
+        mask = grown(logits > least_logit, self.dilate) if self.dilate else logits > least_logit
+        return Prediction(mask.view(np.uint8) * 255, logits, least_logit)
+
+    def with_words(self, rgb: np.ndarray) -> np.ndarray:
+        """The picture as ``Network`` takes it."""
+        return rgb if self._detector is None else np.dstack([rgb, find_words(self._detector, rgb)])
 
 
 def _read(path: PathLike) -> np.ndarray:

@@ -1,16 +1,18 @@
 """Running the network over a picture of any size, or only over the parts that need it."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise, product
+from collections.abc import Callable, Sequence
+from itertools import product
 
 import cv2
 import numpy as np
+import torch
+from torch import Tensor
 
 from .network import Logits
 
 CELL = 16  # pixels; where to run is decided on a grid of these
 _TILE = 1024  # pixels that the network sees, without the overlap
-_OVERLAP = 4  # cells on each side of a tile
+_OVERLAP = 3  # cells on each side of a tile
 
 Run = Callable[[np.ndarray], Logits]
 
@@ -30,13 +32,24 @@ def cell_grid(shape: tuple[int, ...]) -> tuple[int, int]:
     return -(-shape[0] // CELL), -(-shape[1] // CELL)
 
 
-def _spans(cells: int, longest: int) -> Iterator[tuple[slice, np.ndarray]]:
-    """Overlapping runs of cells, each with a weight that falls to zero towards its neighbours."""
-    bounds = np.linspace(0, cells, -(-cells // longest) + 1).round().astype(int).tolist()
-    for start, stop in pairwise(bounds):
-        index = np.arange(max(start - _OVERLAP, 0), min(stop + _OVERLAP, cells))
-        outside = np.maximum(start - index, index + 1 - stop)
-        yield slice(index[0], index[-1] + 1), np.clip(1 - (outside - 1) / (_OVERLAP - 2), 0, 1)
+# The next two are in the Python that torch.jit.script takes, so that an ONNX graph tiles in the same way.
+def count_tiles(cells: int, longest: int = _TILE // CELL) -> int:
+    return (cells + longest - 1) // longest
+
+
+def tile_span(tile: int, cells: int, overlap: int = _OVERLAP) -> tuple[int, int, Tensor]:
+    """Where a tile starts and stops, and each cell's weight, which falls to zero towards its neighbours."""
+    tiles = count_tiles(cells)
+    start, stop = tile * cells // tiles, (tile + 1) * cells // tiles
+    first, last = max(start - overlap, 0), min(stop + overlap, cells)
+    index = torch.arange(first, last).float()
+    outside = torch.maximum(start - index, index + 1 - stop)
+    return first, last, ((overlap - outside) / (overlap - 1)).clamp(0, 1)
+
+
+def _spans(cells: int) -> list[tuple[slice, np.ndarray]]:
+    spans = (tile_span(tile, cells) for tile in range(count_tiles(cells)))
+    return [(slice(first, last), weights.numpy()) for first, last, weights in spans]
 
 
 def _runs(flags: np.ndarray, first: int) -> list[slice]:
@@ -77,7 +90,8 @@ def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
     widest = max(columns for _, columns in boxes)
     layouts = (_shelves(boxes, widest * halves // 2) for halves in (2, 3, 4))
     places, shape = min(layouts, key=lambda layout: layout[1][0] * layout[1][1])
-    sheet = np.full((*shape, 3), 128, np.uint8)
+    sheet = np.zeros((*shape, crops[0].shape[2]), np.uint8)
+    sheet[..., :3] = 128
     for crop, place in zip(crops, places, strict=True):
         sheet[place] = crop
     strokes, area = run(sheet)
@@ -91,8 +105,7 @@ def blend_in(run: Run, picture: np.ndarray, logits: Sequence[np.ndarray], trust:
     Weights change smoothly between cells and tiles, so no seam shows.
     """
     height, width = picture.shape[:2]
-    spans = [list(_spans(cells, _TILE // CELL)) for cells in trust.shape]
-    for (rows, row_fade), (columns, column_fade) in product(*spans):
+    for (rows, row_fade), (columns, column_fade) in product(*map(_spans, trust.shape)):
         weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
         seen = cv2.dilate((weights > 0).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
         parts = _boxes_round(seen, slice(0, seen.shape[0]), slice(0, seen.shape[1]))

@@ -1,0 +1,122 @@
+"""--words, --erase and --detector."""
+
+import json
+
+import cv2
+import numpy as np
+import pytest
+from PIL import ExifTags, Image, ImageCms, ImageOps
+
+from mmseg_eaformer.cli import main
+from mmseg_eaformer.inference.erasing import erase, erasing_mask
+from mmseg_eaformer.io.polygons import read_regions
+
+
+@pytest.fixture(autouse=True)
+def in_tmp_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def sign(lettering):
+    """With noise, so that any changed pixel shows."""
+    rgb, truth = lettering((96, 240), "Exit", 56, at=(40, 14))
+    return rgb + np.random.default_rng(0).integers(0, 4, rgb.shape, np.uint8), truth
+
+
+def predict(command):
+    return main(["predict", *command.split()])
+
+
+def unchanged(path):
+    return cv2.imread(path, cv2.IMREAD_UNCHANGED)
+
+
+def test_words_are_a_labelme_file_that_points_at_its_picture(tmp_path, sign):
+    Image.fromarray(sign[0]).save("a.png")
+    Image.new("RGB", (40, 30)).save("blank.png")
+    assert predict("a.png blank.png -o out --words") == 0
+    document = json.loads((tmp_path / "out/a.json").read_text())
+    assert (tmp_path / "out" / document["imagePath"]).samefile("a.png")
+    assert (document["imageHeight"], document["imageWidth"]) == (96, 240)
+    assert document["shapes"][0]["score"] > 0.8
+    (region,) = read_regions("out/a.json")
+    np.testing.assert_allclose(
+        cv2.boundingRect(region.points), cv2.boundingRect(sign[1].view(np.uint8)), atol=7
+    )
+    assert json.loads((tmp_path / "out/blank.json").read_text())["shapes"] == []
+
+
+def test_labels_that_someone_made_or_corrected_are_kept(tmp_path, sign, capsys):
+    Image.fromarray(sign[0]).save("a.jpg")
+    assert predict("a.jpg -o . --words") == predict("a.jpg -o . --words") == 0
+    path = tmp_path / "a.json"
+    for text in (path.read_text().replace('"text"', '"Exit"'), '{"shapes": []}', "notes"):
+        path.write_text(text)
+        assert predict("a.jpg -o . --words") == 1
+        assert "a.json was made or edited elsewhere" in capsys.readouterr().err
+        assert path.read_text() == text
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("depth", [np.uint8, np.uint16])
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_erasing_changes_only_the_colours_near_the_letters(sign, channels, depth, suffix):
+    rgb, truth = sign
+    pixels = np.dstack([rgb, np.full(truth.shape, 255, np.uint8)])[..., :channels].squeeze().astype(depth)
+    if channels == 4 and suffix == "png":  # OpenCV's TIFFs do not say what their fourth channel is
+        pixels[:, :, 3], pixels[:8, :, 3] = 250, 0
+    if depth is np.uint16:
+        pixels = pixels * 256 + np.random.default_rng(0).integers(0, 256, pixels.shape, depth)
+    cv2.imwrite(f"a.{suffix}", pixels)
+    assert predict(f"a.{suffix} -o out --erase") == 0
+    erased, far = unchanged("out/a.erased.png"), cv2.dilate(truth.view(np.uint8), np.ones((17, 17))) == 0
+    assert erased.dtype == depth
+    np.testing.assert_array_equal(erased[far], pixels[far])
+    np.testing.assert_array_equal(np.atleast_3d(erased)[..., 3:], np.atleast_3d(pixels)[..., 3:])
+    assert np.atleast_3d(erased)[..., :3].min() > 0.8 * np.iinfo(depth).max
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.tif"])
+def test_the_erased_picture_is_upright_and_keeps_its_colour_profile(sign, name):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    Image.fromarray(np.rot90(sign[0])).save(name, exif=exif, icc_profile=profile)
+    assert predict(f"{name} -o out --erase") == 0
+    with Image.open("out/a.erased.png") as erased:
+        assert erased.info["icc_profile"] == profile
+        np.testing.assert_array_equal(np.asarray(ImageOps.exif_transpose(erased))[:, :20], sign[0][:, :20])
+
+
+def test_each_page_is_erased_on_its_own(sign):
+    pages = Image.fromarray(sign[0]), Image.new("L", (50, 40), 77)
+    pages[0].save("book.tif", save_all=True, append_images=pages[1:])
+    assert predict("book.tif -o out --erase") == 0
+    assert unchanged("out/book.page001.erased.png").min() > 200
+    np.testing.assert_array_equal(unchanged("out/book.page002.erased.png"), pages[1])
+
+
+def test_thick_strokes_get_a_wider_margin():
+    mask = np.zeros((300, 200), np.uint8)
+    mask[50:250, 30:32] = mask[50:250, 100:130] = 255
+    # 2 pixels, and 0.35 of a width of 2 and of 26 (twice the area over the outline).
+    assert np.flatnonzero(np.diff(erasing_mask(mask)[150] > 0)).tolist() == [27, 33, 88, 140]
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 40), (30, 30)])
+def test_a_picture_that_is_all_text_can_be_erased(shape):
+    assert erase(np.zeros((*shape, 3), np.uint8), np.full(shape, 255, np.uint8)).shape == (*shape, 3)
+
+
+def test_only_text_that_the_detector_sees_is_kept(lettering, dbnet, iou, monkeypatch):
+    rgb, truth = lettering((600, 900), "Fresh bread\n\n\n\n\n\n\nand coffee", 50, at=(60, 40))
+    Image.fromarray(rgb).save("a.png")
+    assert main(["predict", "a.png", "-o", "out", "--detector", str(dbnet)]) == 0
+    assert iou(unchanged("out/a.png"), truth) > 0.85
+
+    upper = np.zeros(truth.shape, np.uint8)
+    upper[:300] = 255
+    monkeypatch.setattr("mmseg_eaformer.inference.predictor.find_words", lambda *_: upper)
+    assert main(["predict", "a.png", "-o", "out", "--detector", str(dbnet)]) == 0
+    assert iou(unchanged("out/a.png"), truth & (upper > 0)) > 0.85
