@@ -35,3 +35,23 @@ def test_pseudo_labels_draw_the_strokes_inside_legible_polygons(tmp_path, letter
     labels = cv2.imread(str(tmp_path / "labelled/a.png"), cv2.IMREAD_UNCHANGED)
     assert iou(labels[:100] == 1, truth[:100]) > 0.95
     assert np.all(labels[110:170, 28:184] == 255)
+
+
+def test_drawings_with_text_are_left_out(tmp_path, lettering):
+    (tmp_path / "library/animals").mkdir(parents=True)
+    blob = cv2.circle(np.zeros((600, 900, 4), np.uint8), (450, 300), 200, (40, 90, 160, 255), -1)
+    cv2.imwrite(str(tmp_path / "library/animals/blob.png"), blob)
+    cv2.imwrite(str(tmp_path / "library/animals/cow.png"), lettering((80, 300), "Fresh milk", 48)[0])
+    run("collect_drawings.py", "--library", tmp_path / "library", "-o", tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").iterdir()] == ["blob.png"]
+    assert cv2.imread(str(tmp_path / "out/blob.png"), cv2.IMREAD_UNCHANGED).shape == (320, 320, 4)
+
+
+def test_hard_sets_keep_their_masks_on_the_letters(tmp_path, make_split, iou):
+    run("hard_sets.py", make_split(tmp_path / "plain"), "-o", tmp_path / "hard")
+    for name, shape in (("blurred", (64, 160)), ("small", (32, 80))):
+        grey, mask = (
+            cv2.imread(str(tmp_path / f"hard/{name}/{part}/Bank.png"), 0) for part in ("images", "masks")
+        )
+        assert grey.shape == shape
+        assert iou(mask, grey < 138) > 0.85

@@ -1,0 +1,46 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from mmengine import Config
+
+from mmseg_eaformer import config_path
+
+TOOLS = Path(__file__).parents[2] / "tools"
+
+
+@pytest.fixture
+def changes(tmp_path):
+    """The shipped small study, cut down to two steps."""
+    config = Config.fromfile(config_path("_base_/small_study"))
+    config.train_dataloader.dataset.update(size=(64, 64), backgrounds=None, drawings=None)
+    config.train_cfg.max_iters = 2
+    config.dump(tmp_path / "changes.py")
+    return tmp_path / "changes.py"
+
+
+def ablate(*arguments):
+    return subprocess.run([sys.executable, TOOLS / "ablate.py", *arguments], capture_output=True, text=True)
+
+
+def test_a_study_is_trained_once_and_summed_up(tmp_path, make_split, changes):
+    signs, out = make_split(tmp_path / "signs"), tmp_path / "study"
+    command = config_path("ablations/neither"), "-o", out, "--changes", changes, "--test", f"signs={signs}"
+    first = ablate(*command, "--seeds", "2", "--jobs", "2")
+    assert first.returncode == 0, first.stderr
+    settings = Config.fromfile(out / "neither/seed1/settings.py")
+    assert (settings.model.neck, settings.model.backbone.arch, settings.randomness.seed) == (None, "b0", 1)
+
+    for seed, score in enumerate((70, 74)):
+        path = out / f"neither/seed{seed}/scores_signs.json"
+        saved = json.loads(path.read_text())
+        saved["scores"]["fgIoU"] += score - saved["scores"]["fgIoU"]
+        path.write_text(json.dumps(saved))
+    again = ablate(*command, "--seeds", "2", "--metrics", "fgIoU")
+    assert "Training" in first.stderr and "Training" not in again.stderr
+    assert again.stdout.splitlines()[-1] == "| `neither` | 2 | 72.0 ± 2.8 |"
+
+    changes.write_text(changes.read_text().replace("max_iters=2", "max_iters=3"))
+    assert "other settings" in ablate(*command).stderr

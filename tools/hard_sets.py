@@ -1,0 +1,46 @@
+"""Copy a folder data set with its text blurred, and with its text made small, to test those weak spots.
+
+    python tools/hard_sets.py FOLDER -o DIR
+
+FOLDER has images/ and masks/. DIR gets blurred/ and small/, each with the same two.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+
+from mmseg_eaformer.datasets import TextFolderDataset
+from mmseg_eaformer.datasets.survey import read_sample
+from mmseg_eaformer.inference.tiling import rescaled
+from mmseg_eaformer.io.files import write_atomically
+from mmseg_eaformer.io.masks import TEXT
+from mmseg_eaformer.io.pictures import encode_png
+
+BLUR = 1.5  # the Gaussian's deviation, in pixels
+SHRINK = 0.5
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("-o", "--out", type=Path, required=True, help="a folder that does not exist yet")
+    args = parser.parse_args()
+    if args.out.exists():
+        parser.error(f"{args.out} exists. Remove it, or choose another folder.")
+    dataset = TextFolderDataset(args.folder, split=None)
+    for index in range(len(dataset)):
+        picture = dataset.get_data_info(index)["labelled_picture"]
+        rgb, targets = read_sample(dataset, picture)
+        text = (targets["gt_seg_map"] == TEXT).view("uint8") * 255
+        variants = {
+            "blurred": (cv2.GaussianBlur(rgb, (0, 0), BLUR), text),
+            "small": (rescaled(rgb, SHRINK), rescaled(text, SHRINK) > 127),
+        }
+        for name, (image, mask) in variants.items():
+            write_atomically(args.out / name / "images" / f"{picture.name}.png", encode_png(image))
+            write_atomically(args.out / name / "masks" / f"{picture.name}.png", encode_png(mask))
+
+
+if __name__ == "__main__":
+    main()
