@@ -23,6 +23,7 @@ ROWS = {
     "loading": everyday.loading,
     "sliding": everyday.sliding,
     "metric": everyday.metric,
+    "onnx": everyday.onnx,
     "folder": everyday.folder,
 }
 

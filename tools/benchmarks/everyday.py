@@ -1,5 +1,6 @@
 """The rest of what users wait for."""
 
+import copy
 import shlex
 import subprocess
 import sys
@@ -14,9 +15,13 @@ from mmengine.dataset import BaseDataset
 from mmseg.datasets import BaseSegDataset
 from mmseg.evaluation import IoUMetric
 
+from mmseg_eaformer import Predictor
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.base import METAINFO
 from mmseg_eaformer.evaluation import TextSegMetric
+from mmseg_eaformer.extras import import_onnx_package
+from mmseg_eaformer.inference.onnx_export import export_onnx
+from mmseg_eaformer.inference.weights import BUNDLED_WEIGHTS, load_weights
 from mmseg_eaformer.io.files import write_atomically
 from mmseg_eaformer.io.pictures import encode_png
 
@@ -77,6 +82,26 @@ def metric(args: Namespace) -> None:
         scorer.dataset_meta = METAINFO
         works[type(scorer).__name__] = lambda turn, scorer=scorer: scorer.process({}, [sample])
     race(f"Scoring {width}×{height}", works, args.repeats)
+
+
+def onnx(args: Namespace) -> None:
+    onnxruntime = import_onnx_package("onnxruntime")
+    rgb = photo(args.pictures, 0, args.side, args.side * 3 // 4)[..., ::-1].copy()
+    models = {"Bundled": load_weights(BUNDLED_WEIGHTS)}
+    models |= {arch.upper(): build(our_config(arch), args.side, torch.device("cpu")) for arch in args.archs}
+    for name, model in models.items():
+        with TemporaryDirectory() as folder:
+            export_onnx(copy.deepcopy(model), path := f"{folder}/model.onnx")
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = torch.get_num_threads()
+            options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # torch's turn is next
+            session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        works = {
+            "torch, fp32": partial(Predictor(model, "cpu", scale=1, precision="fp32"), rgb),
+            "ONNX Runtime": partial(session.run, None, {"image": rgb[None]}),
+        }
+        turns = {key: partial(lambda work, turn: work(), work) for key, work in works.items()}
+        race(f"{name}, one pass over {rgb.shape[1]}×{rgb.shape[0]}", turns, args.repeats)
 
 
 def _run(command: str, pictures: Path, turn: int) -> None:
