@@ -21,6 +21,10 @@ def photograph(rng: Chance, canvas: Canvas, clean: bool) -> np.ndarray:
     if not clean:
         image, kept = _light(rng, image, contrast)
         contrast *= kept
+        if contrast > _LEAST_CONTRAST and rng.happens(0.15):  # in deep shade, or washed out
+            kept = rng.log_uniform(max(0.15, 0.7 * _LEAST_CONTRAST / min(contrast, 150)), 0.8)
+            lift = rng.choice((0, 0, rng.random())) * 255 * (1 - kept)
+            image, contrast = cv2.convertScaleAbs(image, alpha=kept, beta=lift), contrast * kept
         # Pictures without text are no blurrier than the rest, or blur would give the answer away.
         image = _blur(rng, image, min(canvas.smallest_em, 70) if canvas.texts else rng.log_uniform(8, 70))
         if rng.happens(0.75):

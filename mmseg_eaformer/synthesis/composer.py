@@ -70,8 +70,8 @@ class Composer:
         blocks = [set_line(rng, face, length)]
         gap = face.em * rng.uniform(0.05, 0.5)
         for _ in range(lines - 1):
-            if rng.happens(0.5):
-                smaller = max(min(em, 11), em * rng.uniform(0.3, 0.9))
+            if rng.happens(0.6):
+                smaller = max(min(em, 11), em * rng.log_uniform(0.22, 0.9))
                 face = self.typeface(smaller, kind)
                 face.em *= oversampling(em) / oversampling(smaller)
             blocks.append(set_line(rng, face, length * rng.uniform(0.6, 1.1)))
@@ -133,7 +133,9 @@ class Composer:
             dots = place.warp(self._dot_grid(block.ink.shape, max(3, round(em * oversampling(em) / 13))))
             body = cv2.multiply(body, dots, scale=1 / 255)
         tones = None
-        if block.letter_edges and rng.happens(0.08 * look.fancy):
+        if rng.happens(
+            0.1 * look.fancy if block.letter_edges else 0.45 * bool(block.line_edges and look.fancy)
+        ):
             tones = place.warp(self._letter_tones(block))
         strength = paint_letters(rng, canvas.image[place.box], body, em, look, self.backgrounds, tones)
         if block.words:
@@ -172,4 +174,6 @@ class Composer:
         tones = np.full(block.ink.shape, 32, np.uint8)
         for edge in block.letter_edges:
             tones[:, max(0, int(edge)) :] = 32 + 64 * self.rng.randrange(4)
+        for edge in block.line_edges:
+            tones[int(edge) :] = 32 + 64 * self.rng.randrange(4)
         return tones

@@ -36,7 +36,7 @@ def paint_letters(
 ) -> float:
     """Paints ``coverage`` into ``image`` and returns its contrast.
 
-    ``letter_tones`` is a grey field with one random value for each letter.
+    ``letter_tones`` is a grey field with one random value for each letter or line.
     """
     core = at_least(coverage, 48)
     mean, deviation = cv2.meanStdDev(image, mask=core)
@@ -80,7 +80,7 @@ def paint_letters(
         patches = stretch(clouds(rng, coverage.shape), rng.uniform(80, 140), rng.uniform(170, 220))
         coverage = cv2.subtract(coverage, cv2.multiply(coverage, patches, scale=wear / 255))
     blend(image, coverage, fill)
-    return contrast(colour, ground) * (1 - wear)
+    return min(contrast(colour, ground), 255 if letter_tones is None else 60) * (1 - wear)
 
 
 def _paint_open_faced(
@@ -96,10 +96,10 @@ def _paint_open_faced(
 
 def _ink_for(rng: Chance, ground: Colour, busyness: float, em: float) -> Colour:
     """A colour that can be read on ``ground``, whose deviation is ``busyness``. Now and then it is faint."""
-    least = min(125, rng.uniform(55 if em > 14 else 75, 115) + busyness)
+    least = min(125, rng.uniform(35 if em > 14 else 55, 110) + busyness)
     colour = contrasting(rng, [ground], least)
     brightness_gap = abs(luma(colour) - luma(ground))
-    if em < 20 and brightness_gap < 45:  # thin strokes lose their hue to JPEG
+    if em < 13 and brightness_gap < 45:  # thin strokes lose their hue to JPEG
         return mix(colour, BLACK if luma(ground) > 128 else WHITE, 0.7)
     if busyness < 10 and brightness_gap > 45 and rng.happens(0.13):
         faint = (rng.uniform(18, 42) if em > 28 else rng.uniform(32, 52)) + 2 * busyness
@@ -127,7 +127,10 @@ def _fill(
 ) -> np.ndarray:
     shape = image.shape[:2]
     if letter_tones is not None:
-        palette = [colour, *(contrasting(rng, [ground], 65) for _ in range(3))]
+        opposite = BLACK if luma(colour) > luma(ground) else WHITE
+        palette = [colour, *(contrasting(rng, [ground], 50) for _ in range(3))]
+        if contrast(opposite, ground) > 45:  # dark letters beside light ones
+            palette[1] = opposite
         return cv2.LUT(to_rgb(letter_tones), np.repeat(np.array(palette, np.uint8), 64, axis=0)[:, None])
     if not rng.happens(0.55 * fancy):
         return solid(shape, colour)

@@ -49,6 +49,7 @@ def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel
         ornaments if ruled or bordered or pictogram is not None else None,
         _plate(shape, 1, radius) if panel else None,
         [edge + x for edge in block.letter_edges],
+        [edge + margin_y for edge in block.line_edges],
     )
 
 

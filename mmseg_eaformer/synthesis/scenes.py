@@ -66,7 +66,7 @@ def street(c: Composer) -> Canvas:
     """Several small signs among much that is not text."""
     rng, canvas = c.rng, _outdoors(c)
     for _ in range(rng.randint(2, 3 + int(c.side / 128))):
-        em = c.small_em(34)
+        em = c.small_em(40)
         block = c.heading(em, lines=rng.choice((1, 1, 2, 3)))
         if rng.happens(0.75):
             block = c.decorated(block, em, "fascia" if rng.happens(0.15) else "board")

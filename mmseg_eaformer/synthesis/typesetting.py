@@ -35,6 +35,7 @@ class Block:
     ornaments: np.ndarray | None = None  # painted like the letters, but not text
     panel: np.ndarray | None = None
     letter_edges: list[float] = field(default_factory=list)  # x where each letter of the first line begins
+    line_edges: list[float] = field(default_factory=list)  # y where each further line begins
 
 
 @dataclass
@@ -165,13 +166,14 @@ def stack(blocks: list[Block], gap: float, alignment: float) -> Block:
         return blocks[0]
     width, step = max(block.ink.shape[1] for block in blocks), math.ceil(gap)
     ink = np.zeros((sum(block.ink.shape[0] + step for block in blocks) - step, width), np.uint8)
-    words, y = [], 0
+    words, edges, y = [], [], 0
     for block in blocks:
         x = int((width - block.ink.shape[1]) * alignment)
         stamp(ink, block.ink, x, y)
         words += [word.moved(x, y) for word in block.words]
         y += block.ink.shape[0] + step
-    return Block(ink, words)
+        edges.append(y - step / 2)
+    return Block(ink, words, line_edges=edges[:-1])
 
 
 def set_paragraph(
