@@ -24,7 +24,7 @@ SMALLEST_EM = 7.0  # lines of about 6 pixels
 
 def oversampling(em: float) -> float:
     """Small text is set larger and shrunk as it is placed, so that it is blurred only once."""
-    return 1.5 if em < 32 else 1.0
+    return 2.0 if em < SMALLEST_EM else 1.5 if em < 32 else 1.0
 
 
 @dataclass
@@ -47,8 +47,8 @@ class Composer:
 
     def small_em(self, largest: float) -> float:
         """Now and then too small to read: a coarse pass must still notice such print, to call a finer one."""
-        if self.rng.happens(0.14):
-            return self.rng.uniform(SMALLEST_EM * 0.57, SMALLEST_EM)
+        if self.rng.happens(0.16):
+            return self.rng.uniform(SMALLEST_EM * 0.55, SMALLEST_EM)
         return self.rng.log_uniform(SMALLEST_EM, largest)
 
     def typeface(self, em: float, kind: str | None = None, prose: bool = False) -> Typeface:
@@ -57,7 +57,8 @@ class Composer:
             kind = self.rng.weighted(
                 {"ordinary": ordinary, "display": 46 if em >= 14 else 15, "handwriting": 12}
             )
-        return choose_typeface(self.rng, self.fonts, em, oversampling(em), kind, prose)
+        legible = max(em, SMALLEST_EM)  # smaller print is set at this size, and then shrunk
+        return choose_typeface(self.rng, self.fonts, legible, oversampling(em) * em / legible, kind, prose)
 
     def heading(self, em: float, lines: int = 1, kind: str | None = None) -> Block:
         """A few words in large type, with further lines that may be smaller."""

@@ -6,7 +6,7 @@ from mmseg_eaformer.synthesis.backgrounds import Backgrounds
 from mmseg_eaformer.synthesis.cache import BoundedCache
 from mmseg_eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
 from mmseg_eaformer.synthesis.chance import Chance
-from mmseg_eaformer.synthesis.composer import Composer
+from mmseg_eaformer.synthesis.composer import Composer, oversampling
 from mmseg_eaformer.synthesis.lettering import Look
 from mmseg_eaformer.synthesis.pictograms import Pictograms
 from mmseg_eaformer.synthesis.placement import Placement, Pose
@@ -37,6 +37,12 @@ def test_effects_show_in_the_picture_and_not_in_the_mask(generator, look):
         canvas = paint_bar(generator, look, seed)
         assert np.array_equal(canvas.mask > 0, BAR)
         assert (canvas.image[~BAR] != 128).any()
+
+
+def test_print_too_small_to_read_is_not_enlarged(generator):
+    composer = Composer(Chance(0), (100, 100), generator.fonts, None, None)
+    tiny, legible = ([composer.typeface(em).em / oversampling(em) for _ in range(20)] for em in (4, 7))
+    assert max(tiny) < 6.3 < min(legible)
 
 
 def test_ornaments_look_like_letters_and_are_background(generator):
