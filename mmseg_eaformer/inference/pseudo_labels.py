@@ -1,7 +1,8 @@
 """Model-labelled strokes for pictures that have only polygons.
 
 Each word is predicted at the size that suits the model. Where its two colours part cleanly and agree with
-the prediction, they draw the strokes, which mends letters that the model left hollow or missed.
+the prediction, they draw the strokes, which mends letters that the model left hollow or missed. They also
+draw a word that it missed altogether, since those have the most to teach.
 """
 
 from collections.abc import Iterable
@@ -27,6 +28,18 @@ def _word_logits(predictor: Predictor, crop: np.ndarray, line_height: float) -> 
     return np.mean(passes, axis=0)
 
 
+def _is_plausible(strokes: np.ndarray, inside: np.ndarray) -> bool:
+    return _PLAUSIBLE_COVERAGE[0] < (strokes & inside).sum() / max(inside.sum(), 1) < _PLAUSIBLE_COVERAGE[1]
+
+
+def _unlike_the_rim(crop: np.ndarray, near: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """The pixels inside a polygon whose colour is far from that just outside it."""
+    if not (inside.any() and (near & ~inside).any()):
+        return np.zeros_like(inside)
+    distance = np.abs(crop - np.median(crop[near & ~inside], axis=0)).mean(axis=2).astype(np.uint8)
+    return inside & (distance > cv2.threshold(distance[inside], 0, 1, cv2.THRESH_OTSU)[0])
+
+
 def _colour_strokes(
     crop: np.ndarray, near: np.ndarray, inside: np.ndarray, seeds: np.ndarray
 ) -> np.ndarray | None:
@@ -42,7 +55,9 @@ def _colour_strokes(
     held = np.bincount(shapes[inside], minlength=count) > 0.7 * np.bincount(shapes.ravel(), minlength=count)
     strokes = inked & held[shapes] & near
     parts = [colours[inside & side] for side in (inked, ~inked)]
-    if min(map(len, parts)) == 0 or (strokes & seeds).sum() < 0.6 * (strokes | seeds).sum():
+    shared = (strokes & seeds).sum()
+    completes = shared > 0.85 * seeds.sum() and _is_plausible(strokes, inside)
+    if min(map(len, parts)) == 0 or not (completes or shared >= 0.6 * (strokes | seeds).sum()):
         return None
     scatter = sum(part.var(axis=0).sum() * len(part) for part in parts) / inside.sum()
     return strokes if scatter < (1 - _CLEAN_SPLIT) * colours[inside].var(axis=0).sum() else None
@@ -59,10 +74,11 @@ def _label_word(predictor: Predictor, rgb: np.ndarray, word: Region, labels: np.
     near = within(max(3, round(0.1 * line_height)), inside)
     logits = _word_logits(predictor, crop, line_height)
     seeds = inside & (logits > 0)
-    if not _PLAUSIBLE_COVERAGE[0] < seeds.sum() / max(inside.sum(), 1) < _PLAUSIBLE_COVERAGE[1]:
+    if missed := not _is_plausible(seeds, inside):
+        seeds = _unlike_the_rim(crop, near, inside)
+    strokes = _colour_strokes(crop, near, inside, seeds) if _is_plausible(seeds, inside) else None
+    if strokes is None and missed:
         return
-
-    strokes = _colour_strokes(crop, near, inside, seeds)
     if strokes is None:  # only trust the ground beside strokes: further off, a letter may have been missed
         text = near & (logits > 0.7)
         ground = near & (logits < -1.5) & within(max(2, round(0.12 * line_height)), text)

@@ -42,10 +42,10 @@ class Backgrounds:
             return solid(shape, base)
         if kind < 0.5:
             return colourise(smooth_field(rng, shape, 2, 2), base, mix(base, any_colour(rng), 0.5))
-        if kind < 0.77:
+        if kind < 0.73:
             return roughen(rng, solid(shape, base), rng.log_uniform(0.04, 0.5))
         if kind < 0.87:
-            return self.patterned(rng, shape, strength=rng.uniform(0.1, 0.5))
+            return self.patterned(rng, shape, strength=rng.uniform(0.1, 0.8))
         reflection = rng.uniform(0.08, 0.35)  # glass and polished metal mirror the street
         return cv2.addWeighted(solid(shape, base), 1 - reflection, self.scenery(rng, shape), reflection, 0)
 

@@ -5,6 +5,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from mmseg_eaformer import Prediction
+from mmseg_eaformer.inference.pseudo_labels import label_words
+from mmseg_eaformer.io.regions import make_region
+
 TOOLS = Path(__file__).parents[2] / "tools"
 
 
@@ -55,3 +59,14 @@ def test_hard_sets_keep_their_masks_on_the_letters(tmp_path, make_split, iou):
         )
         assert grey.shape == shape
         assert iou(mask, grey < 138) > 0.85
+
+
+def test_colours_draw_a_word_that_the_model_misses(lettering, iou):
+    rgb, truth = lettering((90, 200), "Hotel", 50, at=(30, 10))
+    labels = np.full(truth.shape, 255, np.uint8)
+
+    def blind(crop):
+        return Prediction(np.zeros(crop.shape[:2], np.uint8), np.full(crop.shape[:2], -9, np.float32))
+
+    label_words(blind, rgb, [make_region([28, 14, 184, 62])], labels)
+    assert iou(labels == 1, truth) > 0.95
