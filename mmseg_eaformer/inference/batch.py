@@ -80,10 +80,10 @@ class BatchRun:
             write_output(paths["overlay"], overlay(rgb, prediction.mask))
         if self.probability:
             write_output(paths["probability"], cv2.convertScaleAbs(prediction.probability, alpha=255))
+        write_output(paths["mask"], prediction.mask)
         if self.erased:
             original = read_original(job.source, page)
             write_output(paths["erased"], erase(original.pixels, prediction.mask), original.icc_profile)
-        write_output(paths["mask"], prediction.mask)
         if self.words:
             write_labelme(paths["words"], prediction.words, job.source, rgb.shape)
 

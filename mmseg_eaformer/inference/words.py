@@ -19,6 +19,7 @@ _JOINT = 3  # letter heights on each side of a joint that are looked at
 _END_TO_END = 0.85  # the share of their lengths that two parts of a curved line add up to
 _SPECK = 5  # pixels
 _NEIGHBOURS = 8
+_MOST_RIM_POINTS = 400  # neighbours are compared point by point
 _LEAST_FILL = 0.55  # below this share of its rotated box, a word is curved
 
 
@@ -50,10 +51,14 @@ def _letter_height(piece: Piece) -> float:
 
 
 def _rim(piece: Piece, step: float) -> np.ndarray:
-    """Points along the hull, at most ``step`` apart, as complex numbers."""
+    """Points along the hull, ``step`` apart unless it is very long, as complex numbers."""
     corners = np.append(piece.hull, piece.hull[:1], axis=0) @ (1, 1j)
     travelled = np.append(0, np.abs(np.diff(corners)).cumsum())
-    return np.interp(np.linspace(0, travelled[-1], int(travelled[-1] / step) + 2), travelled, corners)
+    return np.interp(
+        np.linspace(0, travelled[-1], min(int(travelled[-1] / step) + 2, _MOST_RIM_POINTS)),
+        travelled,
+        corners,
+    )
 
 
 class _Grouping:

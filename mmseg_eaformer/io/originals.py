@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageFile
 
+from ..errors import InputError
 from .colour import is_deep, rgb_pixels
 from .decoding import check_size, decoding, open_image
 from .files import PathLike
@@ -27,9 +28,10 @@ def read_original(path: PathLike, page: int = 0) -> Original:
         stores_deep_colour = not is_deep(image) and any(";16" in str(tile[3]) for tile in image.tile)
         is_deep_colour = stores_deep_colour and image.format in ("PNG", "TIFF") and image.mode != "CMYK"
         image.load()
-        pixels = as_displayed(
-            _deep_colour(path, frame) if is_deep_colour else _own_pixels(image), orientation_of(image)
-        )
+        pixels = _own_pixels(image)
+        if is_deep_colour:
+            pixels = _with_low_bytes(pixels, path, frame)
+        pixels = as_displayed(pixels, orientation_of(image))
         profile = image.info.get("icc_profile") or b""
     suits = profile[16:20] == (b"GRAY" if pixels.ndim == 2 else b"RGB ")
     return Original(pixels, profile if suits else None)
@@ -45,9 +47,13 @@ def _own_pixels(image: Image.Image) -> np.ndarray:
     return np.array(image.convert("L")) if image.mode in ("1", "L") else rgb_pixels(image)
 
 
-def _deep_colour(path: PathLike, frame: int) -> np.ndarray:
-    """Pillow keeps only the high bytes of these. Like Pillow, OpenCV turns a TIFF as it reads it."""
-    pixels = cv2.imdecodemulti(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))[
-        1
-    ][0]
-    return cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB if pixels.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
+def _with_low_bytes(high_bytes: np.ndarray, path: PathLike, frame: int) -> np.ndarray:
+    """Pillow keeps only the high bytes of 16-bit colour. OpenCV keeps both, but misreads some TIFFs."""
+    for page in cv2.imdecodemulti(
+        np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED, range=(frame, frame + 1)
+    )[1]:
+        pixels = cv2.cvtColor(page, cv2.COLOR_BGR2RGBA if page.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
+        pixels = np.ascontiguousarray(pixels[..., : high_bytes.shape[2]])
+        if np.array_equal(pixels[..., :3] >> 8, high_bytes[..., :3]):
+            return pixels
+    raise InputError("its 16-bit colours cannot be read exactly. Save it as a PNG.")

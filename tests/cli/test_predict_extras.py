@@ -1,6 +1,8 @@
 """--words, --erase and --detector."""
 
 import json
+import struct
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -87,6 +89,17 @@ def test_the_erased_picture_is_upright_and_keeps_its_colour_profile(sign, name):
     with Image.open("out/a.erased.png") as erased:
         assert erased.info["icc_profile"] == profile
         np.testing.assert_array_equal(np.asarray(ImageOps.exif_transpose(erased))[:, :20], sign[0][:, :20])
+
+
+def test_a_turned_tiff_of_16_bit_colour_is_erased_upright(sign):
+    deep = sign[0].astype(np.uint16) * 256 + 7
+    tiff = cv2.imencode(".tif", np.rot90(deep))[1].tobytes()
+    # OpenCV writes no orientation, so one takes the place of its planar configuration, which is the default.
+    planar, turned = (struct.pack("<HHII", tag, 3, 1, value) for tag, value in ((284, 1), (274, 6)))
+    assert planar in tiff
+    Path("a.tif").write_bytes(tiff.replace(planar, turned))
+    assert predict("a.tif -o out --erase") == 0
+    np.testing.assert_array_equal(unchanged("out/a.erased.png")[:, :20], deep[:, :20])
 
 
 def test_each_page_is_erased_on_its_own(sign):
