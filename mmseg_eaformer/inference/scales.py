@@ -21,11 +21,12 @@ class _Pass(NamedTuple):
 
     widths: tuple[float, ...]
     trusts: tuple[float, ...]
-    least_area: float | None = None  # skip cells whose area logits stay below this
+    thin: float | None = None  # run only round text whose strokes are thinner than this
 
 
-_WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.5, 0.25, 0))
-_FULL_SIZE = _Pass((1.5, 2.5, 2.7), (0.75, 0.55, 0), least_area=0)
+_WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.45, 0.25, 0))
+_FULL_SIZE = _Pass((1.5, 2.5, 6, 12), (0.75, 0.65, 0.3, 0), thin=3.5)
+_DOUBT = 0.3  # how far an area that says "no word" counts against the strokes
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -45,13 +46,6 @@ def _stroke_widths(strokes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     return 2 * ink / np.maximum(length, 1e-3)
 
 
-def _trust(logits: Logits, shape: tuple[int, ...], step: _Pass) -> np.ndarray:
-    trust = np.interp(_stroke_widths(logits.strokes > 0, shape), step.widths, step.trusts)
-    if step.least_area is not None:
-        trust *= _cell_counts(logits.area > step.least_area, shape) > 0
-    return trust
-
-
 def _first_pass(run: Run, picture: np.ndarray, maps: int) -> list[np.ndarray]:
     logits = list(np.zeros((maps, *picture.shape[:2]), np.float32))
     blend_in(run, picture, logits, np.ones(cell_grid(picture.shape)))
@@ -65,6 +59,11 @@ def at_one_scale(run: Run, picture: np.ndarray, scale: float) -> np.ndarray:
 
 def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
     """The strokes' logits."""
+
+    def doubting(pixels: np.ndarray) -> Logits:
+        strokes, area = run(pixels)
+        return Logits(strokes + _DOUBT * np.minimum(area, 0), area)
+
     is_small = max(picture.shape) <= _SMALL_PICTURE
     whole = [picture if is_small else rescaled(picture, 1 / 2)]
     while min(whole[-1].shape[:2]) > _LARGEST_LETTER:
@@ -73,10 +72,15 @@ def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
         [] if is_small else [(picture, _FULL_SIZE)]
     )
 
-    logits = _first_pass(run, whole[-1], maps=2)
+    logits = _first_pass(doubting, whole[-1], maps=2)
     for level, step in passes:
-        trust = _trust(Logits(*logits), level.shape, step)
+        widths = _stroke_widths(logits[0] > 0, level.shape)
+        wanted = (
+            None
+            if step.thin is None
+            else (widths < step.thin) & (_cell_counts(logits[1] > 0, level.shape) > 0)
+        )
         kept = logits[:1] if level is picture else logits  # the area only guides later passes
         logits = [resized(values, level.shape) for values in kept]
-        blend_in(run, level, logits, trust)
+        blend_in(doubting, level, logits, np.interp(widths, step.widths, step.trusts), wanted)
     return logits[0]

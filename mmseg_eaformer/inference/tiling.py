@@ -8,10 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..io.masks import within
 from .network import Logits
 
 CELL = 16  # pixels; where to run is decided on a grid of these
 _TILE = 1024  # pixels that the network sees, without the overlap
+_SHEET_STEP = 64  # pixels
 _OVERLAP = 3  # cells on each side of a tile
 
 Run = Callable[[np.ndarray], Logits]
@@ -90,6 +92,8 @@ def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
     widest = max(columns for _, columns in boxes)
     layouts = (_shelves(boxes, widest * halves // 2) for halves in (2, 3, 4))
     places, shape = min(layouts, key=lambda layout: layout[1][0] * layout[1][1])
+    if len(crops) > 1:  # torch builds its kernels anew for each size
+        shape = -(-shape[0] // _SHEET_STEP) * _SHEET_STEP, -(-shape[1] // _SHEET_STEP) * _SHEET_STEP
     sheet = np.zeros((*shape, crops[0].shape[2]), np.uint8)
     sheet[..., :3] = 128
     for crop, place in zip(crops, places, strict=True):
@@ -98,20 +102,30 @@ def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
     return [Logits(strokes[place], area[place]) for place in places]
 
 
-def blend_in(run: Run, picture: np.ndarray, logits: Sequence[np.ndarray], trust: np.ndarray) -> None:
+def blend_in(
+    run: Run,
+    picture: np.ndarray,
+    logits: Sequence[np.ndarray],
+    trust: np.ndarray,
+    wanted: np.ndarray | None = None,
+) -> None:
     """Move ``logits``, of the strokes and optionally the area, towards what the network says, in place.
 
-    ``trust`` gives how far for each cell, from 0 to 1. Cells of 0 that are not beside others are not run.
-    Weights change smoothly between cells and tiles, so no seam shows.
+    ``trust`` gives how far for each cell, from 0 to 1. Only boxes round the ``wanted`` cells are run, by
+    default those with any trust. Weights change smoothly between cells and tiles, so no seam shows.
     """
     height, width = picture.shape[:2]
     for (rows, row_fade), (columns, column_fade) in product(*map(_spans, trust.shape)):
         weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
-        seen = cv2.dilate((weights > 0).view(np.uint8), np.ones((3, 3), np.uint8)).view(bool)
+        needed = (weights > 0) & (True if wanted is None else wanted[rows, columns])
+        seen = within(1, needed)
         parts = _boxes_round(seen, slice(0, seen.shape[0]), slice(0, seen.shape[1]))
         windows = [(_in_pixels(y, rows.start, height), _in_pixels(x, columns.start, width)) for y, x in parts]
         if not parts:
             continue
+        for part in parts:
+            seen[part] = True
+        weights[within(1, ~seen)] = 0  # the rim of a box is only context
         results = _run_together(run, [picture[window] for window in windows])
         for part, window, result in zip(parts, windows, results, strict=True):
             weight = cv2.resize(weights[part], None, fx=CELL, fy=CELL)

@@ -12,10 +12,9 @@ from .layers import channels_last, resize
 _NOISE_VARIANCE = 0.01  # about six grey levels, in normalised units: flat areas are not amplified past it
 
 
-def _blocks_as_channels(x: Tensor, dtype: torch.dtype) -> Tensor:
-    """``pixel_unshuffle`` into channels-last memory. Stacking strided views is several times faster."""
-    blocks = [x[:, :, down::2, right::2].to(dtype) for down in (0, 1) for right in (0, 1)]
-    return channels_last(torch.cat(blocks, dim=1))
+def _blocks_as_channels(x: Tensor) -> Tensor:
+    """Like ``pixel_unshuffle``. Stacking strided views is several times faster."""
+    return torch.cat([x[:, :, down::2, right::2] for down in (0, 1) for right in (0, 1)], dim=1).contiguous()
 
 
 def local_contrast(x: Tensor) -> Tensor:
@@ -45,9 +44,11 @@ class GatedRefinement(nn.Module):
 
     def forward(self, features: Tensor, inputs: Tensor, text_edges: Tensor) -> Tensor:
         context = self.context(features)
-        contrast = local_contrast(_blocks_as_channels(inputs, context.dtype))
-        edges = _blocks_as_channels(text_edges, context.dtype)
-        detail = self.detail(torch.cat([contrast, edges], dim=1))
+        # So few channels are quicker as float32 planes than in the convolutions' own form.
+        planes = torch.cat(
+            [local_contrast(_blocks_as_channels(inputs)), _blocks_as_channels(text_edges)], dim=1
+        )
+        detail = self.detail(channels_last(planes.to(context.dtype)))
         hidden = context.add_(detail).relu_()
         gated = torch.addcmul(hidden, self.gates(hidden), detail)
         return F.pixel_shuffle(self.correction(gated).contiguous(), 2)

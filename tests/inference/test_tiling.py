@@ -43,6 +43,14 @@ def test_chosen_cells_get_their_own_pixels_by_their_trust(height, width, share, 
     np.testing.assert_allclose(logits.area, weight * picture[..., 1], atol=1e-3)
 
 
+def test_trusted_cells_count_only_inside_the_boxes_round_wanted_ones():
+    picture, (strokes,) = np.full((160, 160, 3), 200, np.uint8), np.zeros((1, 160, 160), np.float32)
+    wanted = np.diag(np.arange(10) // 3 == 1)
+    blend_in(red_and_green, picture, [strokes], np.ones((10, 10)), wanted)
+    assert (strokes[56:88, 56:88] == 200).all()
+    assert cv2.boundingRect((strokes > 0).view(np.uint8)) == (40, 40, 64, 64)
+
+
 def test_finer_passes_run_only_near_text():
     picture, seen = np.zeros((1200, 1600, 3), np.uint8), []
     picture[600:602, 300:400] = 255
