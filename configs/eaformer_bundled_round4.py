@@ -9,4 +9,4 @@ train_dataloader = dict(batch_size=8, sampler=dict(shares=[0.65, 0.1, 0.25]))
 model = dict(loss_area=dict(dice_weight=0.5))  # so that small words count
 optim_wrapper = dict(optimizer=dict(type="Soap", lr=8e-4))
 randomness = dict(seed=5)
-train_cfg = dict(max_iters=12_000, val_interval=12_000)
+train_cfg = dict(max_iters=11_500, val_interval=11_500)

@@ -5,7 +5,12 @@ model = dict(
     data_preprocessor=dict(size=(192, 192)),
     neck=dict(detector=dict(base_channels=16)),
     backbone=dict(arch="b0", drop_path_rate=0, init_cfg=None),
-    decode_head=dict(in_channels=[32, 64, 160, 256], channels=128, norm_cfg=dict(type="BN")),
+    decode_head=dict(
+        in_channels=[32, 64, 160, 256],
+        channels=128,
+        norm_cfg=dict(type="BN"),
+        loss_decode=dict(type="TextLoss", dice_weight=0.5),  # with cross-entropy alone, masks start out empty
+    ),
     test_cfg=dict(crop_size=(192, 192), stride=(160, 160)),  # attention has seen no larger picture
 )
 train_dataloader = dict(

@@ -6,18 +6,10 @@ mmengine imports and calls any ``type`` or ``_scope_`` that it is given, so both
 from collections.abc import Mapping
 from typing import Any
 
+from .. import models
 from ..errors import InputError
 
-_OWN_TYPES = {
-    "CannyEdges",
-    "EAFormer",
-    "EAFormerHead",
-    "EdgeGuidedMiT",
-    "LearnedEdges",
-    "OnnxDBNet",
-    "TextAreaDetector",
-    "TextEdgeExtractor",
-}
+_OWN_TYPES = set(models.__all__)
 _THEIR_PARTS = {"BN", "GN", "ReLU", "ResNet", "SegDataPreProcessor"}
 _TRAINING_ONLY = {
     "_scope_",

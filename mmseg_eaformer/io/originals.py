@@ -54,6 +54,6 @@ def _with_low_bytes(high_bytes: np.ndarray, path: PathLike, frame: int) -> np.nd
     )[1]:
         pixels = cv2.cvtColor(page, cv2.COLOR_BGR2RGBA if page.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
         pixels = np.ascontiguousarray(pixels[..., : high_bytes.shape[2]])
-        if np.array_equal(pixels[..., :3] >> 8, high_bytes[..., :3]):
+        if np.array_equal(pixels[..., :3] // 256, high_bytes[..., :3]):
             return pixels
     raise InputError("its 16-bit colours cannot be read exactly. Save it as a PNG.")

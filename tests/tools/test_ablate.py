@@ -30,7 +30,7 @@ def test_a_study_is_trained_once_and_summed_up(tmp_path, make_split, changes):
     command = config_path("ablations/neither"), "-o", out, "--changes", changes, "--test", f"signs={signs}"
     first = ablate(*command, "--seeds", "2", "--jobs", "2")
     assert first.returncode == 0, first.stderr
-    settings = Config.fromfile(out / "neither/seed1/settings.py")
+    settings = Config.fromfile(out / "neither/seed1.py")
     assert (settings.model.neck, settings.model.backbone.arch, settings.randomness.seed) == (None, "b0", 1)
 
     for seed, score in enumerate((70, 74)):

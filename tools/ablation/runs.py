@@ -52,8 +52,8 @@ def plan_run(path: Path, changes: Path | None, seed: int, test_folders: dict[str
         config.merge_from_dict(_applicable(Config.fromfile(changes).to_dict(), config.to_dict()))
     config.merge_from_dict({"randomness.seed": seed})
     folder = out / path.stem / f"seed{seed}"
-    saved = folder / "settings.py"
-    if saved.exists() and saved.read_bytes() != config.pretty_text.encode():
+    saved = folder.with_suffix(".py")  # outside the folder, where mmengine would write over it
+    if folder.exists() and saved.exists() and saved.read_bytes() != config.pretty_text.encode():
         raise InputError(f"{folder} was trained with other settings. Choose another folder, or remove it.")
     write_atomically(saved, config.pretty_text.encode())
 
@@ -73,6 +73,7 @@ def _call(run: Run, script: str, arguments: list, jobs: int, gpus: int) -> None:
             "pytorch",
         )
     threads = {"OMP_NUM_THREADS": str(max(torch.get_num_threads() // (jobs * gpus), 1))}
+    run.folder.mkdir(exist_ok=True)
     with (run.folder / "output.log").open("ab") as log:
         command = [*launch, str(_MMSEG_TOOLS / script), *arguments, "--launcher", launcher]
         subprocess.run(command, stdout=log, stderr=log, env=os.environ | threads, check=True)
@@ -105,7 +106,7 @@ def carry_out(run: Run, jobs: int, gpus: int) -> str | None:
                 _call(
                     run,
                     "train.py",
-                    [run.folder / "settings.py", "--work-dir", run.folder, *resume],
+                    [run.folder.with_suffix(".py"), "--work-dir", run.folder, *resume],
                     jobs,
                     gpus,
                 )
