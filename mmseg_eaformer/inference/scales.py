@@ -9,7 +9,6 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from .network import Logits
 from .tiling import CELL, Run, blend_in, cell_grid, rescaled, resized
 
 _LARGEST_LETTER = 224  # pixels; the coarsest pass shrinks the picture's short side to this or less
@@ -26,7 +25,6 @@ class _Pass(NamedTuple):
 
 _WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.45, 0.25, 0))
 _FULL_SIZE = _Pass((1.5, 2.5, 6, 12), (0.75, 0.65, 0.3, 0), thin=3.5)
-_DOUBT = 0.3  # how far an area that says "no word" counts against the strokes
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -59,11 +57,6 @@ def at_one_scale(run: Run, picture: np.ndarray, scale: float) -> np.ndarray:
 
 def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
     """The strokes' logits."""
-
-    def doubting(pixels: np.ndarray) -> Logits:
-        strokes, area = run(pixels)
-        return Logits(strokes + _DOUBT * np.minimum(area, 0), area)
-
     is_small = max(picture.shape) <= _SMALL_PICTURE
     whole = [picture if is_small else rescaled(picture, 1 / 2)]
     while min(whole[-1].shape[:2]) > _LARGEST_LETTER:
@@ -72,7 +65,7 @@ def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
         [] if is_small else [(picture, _FULL_SIZE)]
     )
 
-    logits = _first_pass(doubting, whole[-1], maps=2)
+    logits = _first_pass(run, whole[-1], maps=2)
     for level, step in passes:
         widths = _stroke_widths(logits[0] > 0, level.shape)
         wanted = (
@@ -82,5 +75,5 @@ def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
         )
         kept = logits[:1] if level is picture else logits  # the area only guides later passes
         logits = [resized(values, level.shape) for values in kept]
-        blend_in(doubting, level, logits, np.interp(widths, step.widths, step.trusts), wanted)
+        blend_in(run, level, logits, np.interp(widths, step.widths, step.trusts), wanted)
     return logits[0]
