@@ -1,5 +1,5 @@
 # The first round of the bundled weights: generated text, pages with masks, and photos with polygons.
-# docs/model-card.md says what EAFORMER_DATA holds, and how the second round follows.
+# docs/model-card.md says what EAFORMER_DATA holds, and how the later rounds follow.
 _base_ = "eaformer_folder.py"
 root = "{{$EAFORMER_DATA:data}}"
 load = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]

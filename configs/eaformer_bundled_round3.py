@@ -1,4 +1,4 @@
-# The long last round, after labelling the photos again with the second round's weights.
+# A long round, after labelling the photos again with the second round's weights.
 _base_ = "eaformer_bundled_round2.py"
 # Four unlike pictures give poor batch statistics, so the detector keeps those that it has.
 model = dict(neck=dict(detector=dict(body=dict(norm_eval=True))))

@@ -24,7 +24,7 @@ class _Pass(NamedTuple):
 
 
 _WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.45, 0.25, 0))
-_FULL_SIZE = _Pass((1.5, 2.5, 6, 12), (0.75, 0.65, 0.3, 0), thin=3.5)
+_FULL_SIZE = _Pass((1.5, 2.5, 6, 12), (0.75, 0.65, 0.3, 0), thin=3)
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
