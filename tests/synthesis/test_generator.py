@@ -96,20 +96,17 @@ def test_backgrounds_come_from_the_folder(tmp_path):
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "RGB", "L"])
-def test_drawings_are_pasted_and_are_not_text(tmp_path, mode):
-    checks = (np.indices((400, 400)) // 16).sum(axis=0) % 2 * 255
-    drawing = np.dstack([checks, 0 * checks, 0 * checks, np.full_like(checks, 255)]).astype(np.uint8)
-    Image.fromarray(drawing).convert(mode).save(tmp_path / "checks.png")
-
-    def black_share(generator):
-        scenes = [generator.generate(seed, with_regions=False) for seed in range(120)]
-        assert max(scene.mask.mean() for scene in scenes) < 0.7
-        return np.mean([(scene.image.max(axis=2) < 12) & (scene.mask == 0) for scene in scenes])
-
-    assert (
-        black_share(SceneGenerator((96, 96), drawings=tmp_path))
-        > black_share(SceneGenerator((96, 96))) + 0.01
-    )
+def test_a_drawings_colour_shows_in_the_pictures_and_not_in_the_masks(tmp_path, mode):
+    scenes = []
+    for name, level in (("black", 0), ("grey", 60)):
+        (tmp_path / name).mkdir()
+        Image.new("RGBA", (90, 60), (level, level, level, 255)).convert(mode).save(tmp_path / name / "a.png")
+        generator = SceneGenerator((96, 96), drawings=tmp_path / name)
+        scenes.append([generator.generate(seed, with_regions=False) for seed in range(100)])
+    changed = [(a, b) for a, b in zip(*scenes, strict=True) if not np.array_equal(a.image, b.image)]
+    assert 10 < len(changed) < 50
+    # The ink is chosen against its ground, which can change the draws that follow.
+    assert np.mean([np.array_equal(a.mask, b.mask) for a, b in changed]) > 0.5
 
 
 @pytest.mark.parametrize("size", [(0, 64), (64, 10**5), 64, (64.5, 64), (64, 64, 3)])
