@@ -2,6 +2,9 @@
 
 from importlib import import_module
 from types import ModuleType
+from typing import Any
+
+import torch
 
 from .errors import InputError
 
@@ -13,3 +16,11 @@ def import_onnx_package(name: str) -> ModuleType:
         raise InputError(
             f"This needs the package {name}. Run `pip install {name}`, or install the extra `onnx`."
         ) from error
+
+
+def onnx_session_options() -> Any:
+    """For a graph that takes turns with torch on the same cores."""
+    options = import_onnx_package("onnxruntime").SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    return options

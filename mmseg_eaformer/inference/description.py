@@ -9,7 +9,7 @@ from typing import Any
 from .. import models
 from ..errors import InputError
 
-_OWN_TYPES = set(models.__all__)
+_OWN_TYPES = set(models.__all__) - {"TextLoss"}  # losses are for training only
 _THEIR_PARTS = {"BN", "GN", "ReLU", "ResNet", "SegDataPreProcessor"}
 _TRAINING_ONLY = {
     "_scope_",

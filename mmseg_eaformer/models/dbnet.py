@@ -10,7 +10,7 @@ from mmseg.registry import MODELS
 from torch import Tensor, nn
 
 from ..errors import InputError
-from ..extras import import_onnx_package
+from ..extras import import_onnx_package, onnx_session_options
 from ..io.files import PathLike
 
 _STRIDE = 32
@@ -59,9 +59,7 @@ class OnnxDBNet(nn.Module):
         onnxruntime = import_onnx_package("onnxruntime")
         if not path.is_file():
             raise InputError(f"There is no detector file {path}.")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # torch needs the cores next
+        options = onnx_session_options()
         options.log_severity_level = 4  # its errors are raised too
         shape = 2 * _STRIDE, 3 * _STRIDE
         try:

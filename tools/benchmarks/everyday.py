@@ -19,7 +19,7 @@ from mmseg_eaformer import Predictor
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.base import METAINFO
 from mmseg_eaformer.evaluation import TextSegMetric
-from mmseg_eaformer.extras import import_onnx_package
+from mmseg_eaformer.extras import import_onnx_package, onnx_session_options
 from mmseg_eaformer.inference.onnx_export import export_onnx
 from mmseg_eaformer.inference.weights import BUNDLED_WEIGHTS, load_weights
 from mmseg_eaformer.io.files import write_atomically
@@ -92,10 +92,7 @@ def onnx(args: Namespace) -> None:
     for name, model in models.items():
         with TemporaryDirectory() as folder:
             export_onnx(copy.deepcopy(model), path := f"{folder}/model.onnx")
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = torch.get_num_threads()
-            options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # torch's turn is next
-            session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(path, onnx_session_options(), ["CPUExecutionProvider"])
         works = {
             "torch, fp32": partial(Predictor(model, "cpu", scale=1, precision="fp32"), rgb),
             "ONNX Runtime": partial(session.run, None, {"image": rgb[None]}),
