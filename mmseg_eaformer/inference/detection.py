@@ -3,13 +3,20 @@
 import cv2
 import numpy as np
 
-from ..models import OnnxDBNet
+from ..io.files import PathLike
+from ..models import EAFormer, OnnxDBNet
 from .network import Logits
 from .scales import at_one_scale
 from .tiling import resized
 
 _OVERVIEW = 1024 * 768  # pixels
 _STEP = 3  # DBNet's own range of letter sizes is wider than this
+
+
+def open_detector(onnx_file: PathLike, model: EAFormer) -> OnnxDBNet:
+    """A model that was trained with a DBNet knows how that one wants its pixels."""
+    own = getattr(model.neck, "detector", None) if model.with_neck else None
+    return own.with_file(onnx_file) if isinstance(own, OnnxDBNet) else OnnxDBNet(onnx_file)
 
 
 def find_words(detector: OnnxDBNet, rgb: np.ndarray) -> np.ndarray:

@@ -38,14 +38,15 @@ def inspect_steps(predictor: Predictor, rgb: np.ndarray, clusters: int) -> dict[
     """Pictures by title. The mask is ``predictor``'s own, and the rest come from a single pass."""
     rgb = rescaled(rgb, min(LONGEST_SIDE / max(rgb.shape[:2]), 1))
     height, width = rgb.shape[:2]
-    features = predictor.network.features(predictor.with_words(rgb))
+    pixels = predictor.with_words(rgb)
+    features = predictor.network.features(pixels)
     panels = {"Picture": rgb}
     if guidance := features.guidance:
         panels["All edges"] = guidance.edges[0, 0, :height, :width].cpu().numpy()
         if guidance.area_logits is not None:
             panels["Text area"] = margin(guidance.area_logits, features, rgb.shape)[0].sigmoid().cpu().numpy()
             panels["Text edges"] = guidance.text_edges[0, 0, :height, :width].cpu().numpy()
-    panels["Mask"] = predictor(rgb).mask / 255
+    panels["Mask"] = predictor.from_pixels(pixels).mask / 255
     for stage, (level, stride) in enumerate(zip(features, STRIDES, strict=True), start=1):
         inside = level[0, :, : math.ceil(height / stride), : math.ceil(width / stride)]
         panels[f"Stage {stage}: K-means of its features"] = _PALETTE[cluster_features(inside, clusters)]

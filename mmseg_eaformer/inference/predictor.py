@@ -12,8 +12,8 @@ from PIL import Image
 from ..errors import InputError
 from ..io.files import PathLike
 from ..io.pictures import MAX_PIXELS, count_pages, read_picture, to_rgb
-from ..models import EAFormer, OnnxDBNet
-from .detection import find_words
+from ..models import EAFormer
+from .detection import find_words, open_detector
 from .letters import grown
 from .network import Network, choose_device
 from .scales import at_every_scale, at_one_scale
@@ -82,7 +82,7 @@ class Predictor:
         # Coarse passes would miss the text for weights that never saw it so small.
         self.scale = 1 if scale is None and not model.test_cfg.get("every_scale") else scale
         self.network = Network(model, self.device, precision)
-        self._detector = None if detector is None else OnnxDBNet(detector)
+        self._detector = None if detector is None else open_detector(detector, model)
 
     def __call__(self, picture: Picture) -> Prediction:
         """``picture`` is a path, a PIL image, or an array that is grey, RGB or RGBA (not OpenCV's BGR)."""
@@ -91,20 +91,23 @@ class Predictor:
             raise InputError(
                 f"At scale {self.scale:g} the picture is above the limit of {MAX_PIXELS:,} pixels."
             )
-        pixels = self.with_words(rgb)
+        return self.from_pixels(self.with_words(rgb))
+
+    def with_words(self, rgb: np.ndarray) -> np.ndarray:
+        """The picture as ``Network`` takes it."""
+        return rgb if self._detector is None else np.dstack([rgb, find_words(self._detector, rgb)])
+
+    def from_pixels(self, pixels: np.ndarray) -> Prediction:
+        """``pixels`` come from ``with_words``."""
         if self.scale is None:
             logits = at_every_scale(self.network, pixels)
         else:
-            logits = resized(at_one_scale(self.network, pixels, self.scale), rgb.shape)
+            logits = resized(at_one_scale(self.network, pixels, self.scale), pixels.shape)
         if self._detector is not None:
             logits[pixels[..., 3] == 0] = _OUTSIDE_WORDS
         least_logit = math.log(self.threshold / (1 - self.threshold))
         mask = grown(logits > least_logit, self.dilate) if self.dilate else logits > least_logit
         return Prediction(mask.view(np.uint8) * 255, logits, least_logit)
-
-    def with_words(self, rgb: np.ndarray) -> np.ndarray:
-        """The picture as ``Network`` takes it."""
-        return rgb if self._detector is None else np.dstack([rgb, find_words(self._detector, rgb)])
 
 
 def _read(path: PathLike) -> np.ndarray:

@@ -50,10 +50,16 @@ class OnnxDBNet(nn.Module):
         if onnx_file is not None:
             self._open(Path(onnx_file))
 
+    def _settings(self) -> tuple:
+        return self._mean.ravel().tolist(), self._std.ravel().tolist(), self.rgb, self.threshold, self.growth
+
+    def with_file(self, onnx_file: PathLike) -> "OnnxDBNet":
+        """A detector with these settings, and that graph."""
+        return type(self)(onnx_file, *self._settings())
+
     def __reduce__(self) -> tuple:
         """A session cannot be copied, so a copy opens the file again."""
-        normalisation = self._mean.ravel().tolist(), self._std.ravel().tolist()
-        return type(self), (self.onnx_file, *normalisation, self.rgb, self.threshold, self.growth)
+        return type(self), (self.onnx_file, *self._settings())
 
     def _open(self, path: Path) -> None:
         onnxruntime = import_onnx_package("onnxruntime")

@@ -14,7 +14,6 @@ from torch import Tensor
 from ..io.masks import IGNORE
 from .backbone import STRIDES, EdgeGuidedMiT
 from .canny import Sizes
-from .dbnet import OnnxDBNet
 from .features import GuidedFeatures
 from .layers import channels_last, resize
 from .learned_edges import outline_labels
@@ -131,7 +130,7 @@ class EAFormer(EncoderDecoder):
 
     def _neck_losses(self, guidance: Guidance, data_samples: SampleList) -> dict[str, Tensor]:
         losses = {}
-        if guidance.area_logits is not None and not isinstance(self.neck.detector, OnnxDBNet):
+        if guidance.area_logits is not None and list(self.neck.detector.parameters()):
             logits = resize(guidance.area_logits, guidance.edges.shape[2:])
             labels = self.area_targets(data_samples).long()
             losses["loss_area"] = self.loss_area(logits, labels, ignore_index=IGNORE)

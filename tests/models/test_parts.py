@@ -61,6 +61,21 @@ def test_weights_name_no_graph_so_prediction_asks_for_it(build_model, dbnet, let
     assert Predictor(model, detector=dbnet)(rgb).mask.shape == (64, 96)
 
 
+def test_prediction_feeds_the_dbnet_as_training_did(build_model, dbnet, monkeypatch):
+    settings = dict(onnx_file=None, mean=(10, 20, 30), std=(2, 4, 5), rgb=True)
+    model = build_model("parts/dbnet_detector", **{f"neck.detector.{k}": v for k, v in settings.items()})
+    predictor = Predictor(model, detector=dbnet)
+    fed = []
+
+    def record(session, outputs, inputs):
+        fed.extend(inputs.values())
+        return [np.zeros((1, 1, 64, 96), np.float32)]
+
+    monkeypatch.setattr("onnxruntime.InferenceSession.run", record)
+    predictor(np.full((64, 96, 3), (12, 28, 45), np.uint8))
+    assert [batch[0, :, 0, 0].tolist() for batch in fed] == [[1, 2, 3]]
+
+
 def test_other_files_are_not_taken_for_a_dbnet(dbnet, tmp_path):
     (tmp_path / "cut.onnx").write_bytes(dbnet.read_bytes()[:5000])
     for path in (tmp_path / "cut.onnx", tmp_path / "absent.onnx", next(dbnet.parent.glob("*cls*.onnx"))):
