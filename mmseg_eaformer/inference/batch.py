@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from ..errors import InputError
-from ..io.originals import read_original
+from ..io.originals import Original, read_originals
 from ..io.pictures import count_pages, read_pages
 from .erasing import erase
 from .labelme import write_labelme
@@ -57,10 +57,13 @@ class BatchRun:
         done = [self.skip_existing and all(path.exists() for path in paths.values()) for paths in targets]
         if all(done):
             return
-        for page, rgb in enumerate(read_pages(job.source)):
-            if not done[page]:
-                with self._turn(rgb):
-                    self._predict_page(job, page, rgb, targets[page])
+        originals = read_originals(job.source) if self.erased else iter(())
+        for rgb, paths, is_done in zip(read_pages(job.source), targets, done, strict=True):
+            if is_done:
+                next(originals, None)
+                continue
+            with self._turn(rgb):
+                self._predict_page(job, rgb, originals, paths)
 
     @contextmanager
     def _turn(self, rgb: np.ndarray) -> Iterator[None]:
@@ -71,7 +74,9 @@ class BatchRun:
         with self._large_turn, _threads(self._cores):
             yield
 
-    def _predict_page(self, job: Job, page: int, rgb: np.ndarray, paths: dict[str, Path]) -> None:
+    def _predict_page(
+        self, job: Job, rgb: np.ndarray, originals: Iterator[Original], paths: dict[str, Path]
+    ) -> None:
         try:
             prediction = self.predictor(rgb)
         except InputError as error:
@@ -82,7 +87,7 @@ class BatchRun:
             write_output(paths["probability"], cv2.convertScaleAbs(prediction.probability, alpha=255))
         write_output(paths["mask"], prediction.mask)
         if self.erased:
-            original = read_original(job.source, page)
+            original = next(originals)  # decoded only now that the network has freed its memory
             write_output(paths["erased"], erase(original.pixels, prediction.mask), original.icc_profile)
         if self.words:
             write_labelme(paths["words"], prediction.words, job.source, rgb.shape)

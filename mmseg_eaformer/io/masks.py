@@ -10,6 +10,7 @@ from PIL import Image
 
 from .colour import is_deep, to_8_bits
 from .decoding import check_size, decoding, open_image
+from .deep_colour import is_deep_colour, with_low_bytes
 from .files import PathLike
 from .orientation import UPRIGHT, as_displayed, orientation_of
 
@@ -50,9 +51,10 @@ class MaskFile:
 def read_mask_file(path: PathLike) -> MaskFile:
     with open_image(path) as image, decoding(path):
         check_size(*image.size)
+        has_low_bytes = is_deep_colour(image)
         image.load()
         orientation = orientation_of(image)
-        colours, alpha = _colours_and_alpha(image)
+        colours, alpha = _colours_and_alpha(_deep_colour_to_8_bits(image, path) if has_low_bytes else image)
         return MaskFile(
             colours=as_displayed(colours, orientation),
             alpha=None if alpha is None else as_displayed(alpha, orientation),
@@ -91,6 +93,12 @@ def _colours_and_alpha(image: Image.Image) -> tuple[np.ndarray, np.ndarray | Non
     if alpha is not None and alpha.min() == alpha.max() and (alpha.max() > 0 or np.ptp(colours) > 0):
         alpha = None  # an unused channel
     return colours, alpha
+
+
+def _deep_colour_to_8_bits(image: Image.Image, path: PathLike) -> Image.Image:
+    pixels = np.array(image.convert("RGBA"))
+    pixels[..., :3] = _deep_to_8_bits(with_low_bytes(pixels, path, image.tell())[..., :3])
+    return Image.fromarray(pixels)
 
 
 def _deep_to_8_bits(values: np.ndarray) -> np.ndarray:

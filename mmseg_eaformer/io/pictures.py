@@ -1,7 +1,9 @@
 """Pictures as (height, width, 3) uint8 RGB arrays, the way a viewer displays them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import starmap
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -17,9 +19,9 @@ __all__ = [
     "MAX_PIXELS",
     "PICTURE_SUFFIXES",
     "count_pages",
+    "each_page",
     "encode_png",
     "find_pictures",
-    "list_page_frames",
     "read_pages",
     "read_picture",
     "read_picture_and_orientation",
@@ -31,6 +33,8 @@ PICTURE_SUFFIXES = frozenset(
 )
 
 _TIFF_THUMBNAIL_OR_MASK = 0b101  # bits of the NewSubfileType tag
+
+Page = TypeVar("Page")
 
 
 def find_pictures(folder: PathLike) -> list[Path]:
@@ -57,27 +61,25 @@ def read_picture_and_orientation(path: PathLike) -> tuple[np.ndarray, int]:
 
 def read_pages(path: PathLike) -> Iterator[np.ndarray]:
     """Every page of a multi-page TIFF, one at a time. Of any other file, the first frame."""
-    frames = list_page_frames(path)
-    if len(frames) == 1:
-        yield read_picture(path)  # holds no decoder memory while the caller works
-        return
+    return starmap(as_displayed, each_page(path, _decode))
+
+
+def each_page(path: PathLike, decode: Callable[[Image.Image], Page]) -> Iterator[Page]:
+    """What ``decode`` makes of each page, in one pass over the file."""
+    frames = _list_page_frames(path)
     with open_image(path) as image:
         for number, frame in enumerate(frames, start=1):
-            with decoding(f"{path}, page {number}"):
+            with decoding(f"{path}, page {number}" if len(frames) > 1 else path):
                 image.seek(frame)
-                page = as_displayed(*_decode(image))
-            yield page
+                page = [decode(image)]
+            if number == len(frames):
+                image.close()  # so that the decoder holds no memory while the caller works
+            yield page.pop()
 
 
 def count_pages(path: PathLike) -> int:
     """How many pictures ``read_pages`` gives. Reads headers only."""
-    return len(list_page_frames(path))
-
-
-def list_page_frames(path: PathLike) -> list[int]:
-    """Which of a file's frames are pages."""
-    with open_image(path) as image, decoding(path):
-        return list(_page_frames(image))
+    return len(_list_page_frames(path))
 
 
 def to_rgb(picture: Image.Image | np.ndarray) -> np.ndarray:
@@ -119,6 +121,11 @@ def _decode(image: Image.Image) -> tuple[np.ndarray, int]:
     check_size(*image.size)
     image.load()
     return rgb_pixels(image), orientation_of(image)
+
+
+def _list_page_frames(path: PathLike) -> list[int]:
+    with open_image(path) as image, decoding(path):
+        return list(_page_frames(image))
 
 
 def _page_frames(image: Image.Image) -> Iterator[int]:

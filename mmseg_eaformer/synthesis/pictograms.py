@@ -7,7 +7,7 @@ import numpy as np
 
 from ..io.colour import to_8_bits
 from ..io.files import PathLike
-from ..io.originals import read_original
+from ..io.originals import read_originals
 from .canvas import blend
 from .chance import Chance
 from .folders import PictureFolder
@@ -75,7 +75,7 @@ class Pictograms:
 
 
 def _read_rgba(path: PathLike) -> np.ndarray:
-    pixels = read_original(path).pixels
+    pixels = next(read_originals(path)).pixels
     pixels = to_8_bits(pixels, white=np.iinfo(pixels.dtype).max)
     return cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGBA if pixels.ndim == 2 else cv2.COLOR_RGB2RGBA)
 

@@ -109,6 +109,10 @@ def test_each_page_is_erased_on_its_own(sign):
     assert unchanged("out/book.page001.erased.png").min() > 200
     np.testing.assert_array_equal(unchanged("out/book.page002.erased.png"), pages[1])
 
+    Path("out/book.page002.erased.png").unlink()
+    assert predict("book.tif -o out --erase --skip-existing") == 0
+    np.testing.assert_array_equal(unchanged("out/book.page002.erased.png"), pages[1])
+
 
 def test_thick_strokes_get_a_wider_margin():
     mask = np.zeros((300, 200), np.uint8)

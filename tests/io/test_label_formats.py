@@ -134,3 +134,11 @@ def test_an_unknown_format_lists_the_known_ones():
 )
 def test_a_poor_prediction_is_not_inverted(tmp_path, white, expected):
     assert settle_prediction_format(saved(tmp_path, [painted(strokes(0, white), 255)])) == expected
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+@pytest.mark.parametrize("ink", [(1, 1, 1), (255, 255, 255), (0, 0, 200), (65535, 65535, 65535)])
+def test_16_bit_colour_keeps_its_small_values(tmp_path, ink, suffix):
+    path, text = tmp_path / f"mask.{suffix}", strokes(0)
+    cv2.imwrite(str(path), text[..., None] * np.uint16(ink))
+    np.testing.assert_array_equal(read_mask(path, choose_label_format([path])), text)
