@@ -3,22 +3,29 @@
     python tools/hard_sets.py FOLDER -o DIR
 
 FOLDER has images/ and masks/. DIR gets blurred/ and small/, each with the same two.
+Their masks hold 0 for background, 1 for text and 255 for ignored pixels.
 """
 
 import argparse
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.survey import read_sample
 from mmseg_eaformer.inference.tiling import rescaled
 from mmseg_eaformer.io.files import write_atomically
-from mmseg_eaformer.io.masks import TEXT
+from mmseg_eaformer.io.masks import IGNORE, TEXT
 from mmseg_eaformer.io.pictures import encode_png
 
 BLUR = 1.5  # the Gaussian's deviation, in pixels
 SHRINK = 0.5
+
+
+def shrunk_labels(labels: np.ndarray) -> np.ndarray:
+    text, ignored = (rescaled((labels == value) * np.uint8(255), SHRINK) > 127 for value in (TEXT, IGNORE))
+    return np.where(ignored, IGNORE, text).astype(np.uint8)
 
 
 def main() -> None:
@@ -32,10 +39,10 @@ def main() -> None:
     for index in range(len(dataset)):
         picture = dataset.get_data_info(index)["labelled_picture"]
         rgb, targets = read_sample(dataset, picture)
-        text = (targets["gt_seg_map"] == TEXT).view("uint8") * 255
+        labels = targets["gt_seg_map"]
         variants = {
-            "blurred": (cv2.GaussianBlur(rgb, (0, 0), BLUR), text),
-            "small": (rescaled(rgb, SHRINK), rescaled(text, SHRINK) > 127),
+            "blurred": (cv2.GaussianBlur(rgb, (0, 0), BLUR), labels),
+            "small": (rescaled(rgb, SHRINK), shrunk_labels(labels)),
         }
         for name, (image, mask) in variants.items():
             write_atomically(args.out / name / "images" / f"{picture.name}.png", encode_png(image))

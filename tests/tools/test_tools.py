@@ -61,6 +61,17 @@ def test_hard_sets_keep_their_masks_on_the_letters(tmp_path, make_split, iou):
         assert iou(mask, grey < 138) > 0.85
 
 
+def test_hard_sets_keep_ignored_pixels(tmp_path):
+    labels = np.zeros((40, 40), np.uint8)
+    labels[:4], labels[4:8] = 1, 255
+    for part in ("images", "masks"):
+        (tmp_path / part).mkdir()
+        cv2.imwrite(str(tmp_path / part / "a.png"), labels)
+    run("hard_sets.py", tmp_path, "-o", tmp_path / "hard")
+    for name, expected in (("blurred", labels), ("small", labels[::2, ::2])):
+        np.testing.assert_array_equal(cv2.imread(str(tmp_path / f"hard/{name}/masks/a.png"), 0), expected)
+
+
 def test_colours_draw_a_word_that_the_model_misses(lettering, iou):
     rgb, truth = lettering((90, 200), "Hotel", 50, at=(30, 10))
     labels = np.full(truth.shape, 255, np.uint8)
