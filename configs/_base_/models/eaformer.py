@@ -1,14 +1,9 @@
 # The paper's model, at B5.
+_base_ = "preprocessor.py"
 mit_weights = "https://download.openmmlab.com/mmsegmentation/v0.5/pretrain/segformer/"
 model = dict(
     type="EAFormer",
-    data_preprocessor=dict(
-        type="SegDataPreProcessor",
-        mean=[123.675, 116.28, 103.53],
-        std=[58.395, 57.12, 57.375],
-        bgr_to_rgb=True,
-        size=(1024, 1024),
-    ),
+    data_preprocessor=dict(size=(1024, 1024)),
     neck=dict(type="TextEdgeExtractor", detector=dict(base_channels=56)),
     backbone=dict(
         type="EdgeGuidedMiT",

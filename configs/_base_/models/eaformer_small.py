@@ -1,14 +1,9 @@
 # The model that trains on a CPU. Most of its work is done by three stages of an ImageNet ResNet-18.
+_base_ = "preprocessor.py"
 resnet_weights = "https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors"
 model = dict(
     type="EAFormer",
-    data_preprocessor=dict(
-        type="SegDataPreProcessor",
-        mean=[123.675, 116.28, 103.53],
-        std=[58.395, 57.12, 57.375],
-        bgr_to_rgb=True,
-        size=(256, 256),
-    ),
+    data_preprocessor=dict(size=(256, 256)),
     neck=dict(
         type="TextEdgeExtractor",
         detector=dict(
