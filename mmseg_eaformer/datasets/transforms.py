@@ -44,6 +44,7 @@ class RandomScaledCrop(BaseTransform):
         text_share: How often the crop is placed over a pixel of text, not just anywhere.
         max_stretch: Width and height scale differently, by up to this ratio.
         sideways_prob: How often a quarter turn is added, which swaps the crop's sides.
+        by_word: Each word, and not each pixel of text, is as likely to be the one that a crop is placed over.
     """
 
     def __init__(
@@ -54,16 +55,21 @@ class RandomScaledCrop(BaseTransform):
         text_share: float = 0.5,
         max_stretch: float = 1.0,
         sideways_prob: float = 0.0,
+        by_word: bool = False,
     ) -> None:
         self.crop_size, self.scale_range = crop_size, scale_range
         self.max_turn, self.text_share = max_turn, text_share
-        self.max_stretch, self.sideways_prob = max_stretch, sideways_prob
+        self.max_stretch, self.sideways_prob, self.by_word = max_stretch, sideways_prob, by_word
 
     def _centre(self, results: dict, reach: np.ndarray) -> np.ndarray:
         extent = np.array(results["img"].shape[1::-1])
         centre = random.uniform(reach, extent - reach)
         if random.rand() < self.text_share:
-            rows, columns = np.nonzero(results.get("gt_area_map", results["gt_seg_map"])[::4, ::4] == TEXT)
+            text = results.get("gt_area_map", results["gt_seg_map"])[::4, ::4] == TEXT
+            if self.by_word and text.any():
+                count, words = cv2.connectedComponents(text.view(np.uint8))
+                text = words == random.randint(1, count)
+            rows, columns = np.nonzero(text)
             if len(rows):
                 pick = random.randint(len(rows))
                 centre = 4 * np.array([columns[pick], rows[pick]]) + random.uniform(-0.8, 0.8, 2) * reach

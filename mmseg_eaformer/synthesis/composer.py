@@ -12,7 +12,7 @@ from .colours import Colour
 from .fonts import FontLibrary
 from .glyphs import stroke_width
 from .lettering import Look, paint_letters
-from .ornaments import decorate
+from .ornaments import decorate, set_on_keys
 from .pictograms import Pictograms
 from .placement import Placement, Pose, choose_pose
 from .textures import Shape
@@ -83,6 +83,14 @@ class Composer:
         square = face.script in SQUARE_SCRIPTS
         leading = rng.uniform(1.15 if square else 1.0, 1.5) if rng.happens(0.8) else rng.uniform(1.5, 2.4)
         return set_paragraph(rng, face, width * scale, height * scale, leading, square and rng.happens(0.3))
+
+    def keys(self, em: float) -> Block:
+        """Single letters or short words, each on its own disc or tile."""
+        rng, face = self.rng, self.typeface(em)
+        face.tracking = min(face.tracking, 0.1)
+        length = face.em * rng.choice((0.1, 0.1, 0.1, 0.9, rng.uniform(1.5, 3)))
+        count = min(rng.choice((1, 1, 2, 3, 4, 5)), int(self.side / em) + 1)
+        return set_on_keys(rng, [set_line(rng, face, length) for _ in range(count)], face.em)
 
     def decorated(self, block: Block, em: float, panel: str | None) -> Block:
         return decorate(self.rng, block, self.pictograms, em * oversampling(em), panel)

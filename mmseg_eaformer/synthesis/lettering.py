@@ -41,6 +41,8 @@ def paint_letters(
     core = at_least(coverage, 48)
     mean, deviation = cv2.meanStdDev(image, mask=core)
     ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
+    if em > 22 and busyness < 9 and not (look.colour or look.outlined) and rng.happens(0.08 * look.fancy):
+        return _paint_embossed(rng, image, coverage, em)
     colour = look.colour
     if colour is None or contrast(colour, ground) < 28 + busyness:
         colour = _ink_for(rng, ground, busyness, em)
@@ -81,6 +83,18 @@ def paint_letters(
         coverage = cv2.subtract(coverage, cv2.multiply(coverage, patches, scale=wear / 255))
     blend(image, coverage, fill)
     return min(contrast(colour, ground), 255 if letter_tones is None else 60) * (1 - wear)
+
+
+def _paint_embossed(rng: Chance, image: np.ndarray, coverage: np.ndarray, em: float) -> float:
+    """Raised or engraved in the ground itself, so that little but their lit and shaded rims shows."""
+    relief, angle = soften(coverage, max(0.7, em * rng.uniform(0.008, 0.025))), rng.uniform(0, 2 * math.pi)
+    reach = max(1, em * rng.uniform(0.012, 0.03))
+    x, y, gain = reach * math.cos(angle), reach * math.sin(angle), rng.uniform(0.5, 1)
+    towards, away = _shifted(relief, x, y), _shifted(relief, -x, -y)
+    blend(image, coverage, rng.choice((BLACK, WHITE)), rng.uniform(0.04, 0.15))
+    blend(image, cv2.subtract(towards, away), BLACK, 0.75 * gain)
+    blend(image, cv2.subtract(away, towards), WHITE, 0.6 * gain)
+    return 45 * gain
 
 
 def _paint_open_faced(

@@ -1,5 +1,7 @@
 """What a sign has beside its letters: a panel, a border, rules and pictograms."""
 
+import math
+
 import cv2
 import numpy as np
 
@@ -51,6 +53,35 @@ def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel
         [edge + x for edge in block.letter_edges],
         [edge + margin_y for edge in block.line_edges],
     )
+
+
+def set_on_keys(rng: Chance, blocks: list[Block], em: float) -> Block:
+    """Each block in the middle of its own disc, tile or ring, in a row or a column."""
+    height, width = (max(block.ink.shape[axis] for block in blocks) for axis in (0, 1))
+    is_round, room = rng.happens(0.55), int(em * rng.uniform(0.05, 0.5)) + 6
+    if is_round:
+        cell = (int(math.hypot(height, width)) + room,) * 2
+    else:
+        cell = (height + room + int(0.2 * em), max(height, width) + room + int(0.2 * em))
+    radius = None if is_round else rng.choice((0, rng.randint(0, room)))
+    line = max(1, min(int(em * rng.uniform(0.05, 0.16)), room // 3))
+    plate = _plate(cell, 1, radius)
+    ring = cv2.subtract(plate, _plate(cell, 1 + line, radius))
+    spacing, down = rng.uniform(0.92 if is_round else 1, rng.choice((1.1, 1.8))), rng.happens(0.35)
+    step_y, step_x = (int(cell[0] * spacing), 0) if down else (0, int(cell[1] * spacing))
+
+    last = len(blocks) - 1
+    ink, rings, plates = np.zeros((3, cell[0] + last * step_y, cell[1] + last * step_x), np.uint8)
+    words = []
+    for index, block in enumerate(blocks):
+        x, y = index * step_x, index * step_y
+        stamp(rings, ring, x, y)
+        stamp(plates, plate, x, y)
+        x, y = x + (cell[1] - block.ink.shape[1]) // 2, y + (cell[0] - block.ink.shape[0]) // 2
+        stamp(ink, block.ink, x, y)
+        words += [word.moved(x, y) for word in block.words]
+    has_ring, has_plate = rng.weighted({(False, True): 6, (True, True): 1.5, (True, False): 2.5})
+    return Block(ink, words, rings if has_ring else None, plates if has_plate else None)
 
 
 def _plate(shape: tuple[int, int], inset: int, radius: int | None) -> np.ndarray:

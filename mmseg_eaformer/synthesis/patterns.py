@@ -15,23 +15,8 @@ _TILE = 48
 
 def pattern(rng: Chance, shape: Shape, fonts: FontLibrary, period: float | None = None) -> np.ndarray:
     """A grey field of one random motif that repeats about every ``period`` pixels, seen at an angle."""
-    draw = rng.choice(
-        (
-            _bars,
-            _bars,
-            _bricks,
-            _windows,
-            _windows,
-            _dots,
-            _plaid,
-            _zigzag,
-            _lattice,
-            _print,
-            _print,
-            None,
-            None,
-        )
-    )
+    common, rare = (_bars, _windows, _print, _maze, None), (_bricks, _dots, _plaid, _zigzag, _lattice)
+    draw = rng.choice(2 * common + rare)
     tile = draw(rng) if draw else _motif(rng, fonts)
     period = period or rng.log_uniform(6, 90)
     size = (max(3, round(period)), max(3, round(period * rng.log_uniform(0.6, 1.6))))
@@ -127,6 +112,23 @@ def _print(rng: Chance) -> np.ndarray:
             path = points if rng.happens(0.5) else np.array([(0, reach), (reach, 0)], np.int32)
             cv2.polylines(quarter, [path], False, (255,), width, cv2.LINE_AA)
     return np.pad(quarter, (0, _TILE // 2), mode="symmetric")
+
+
+def _maze(rng: Chance) -> np.ndarray:
+    """Frets and key patterns: short strokes that turn at random, as those of letters do."""
+    cells, width = rng.randint(2, 4), rng.randint(2, 6)
+    side = _TILE // 2
+    paths = rng.choice(
+        (
+            [[(0, 0), (side, side)]],
+            [[(0, side // 2), (side // 2, 0)], [(side // 2, side), (side, side // 2)]],
+            [[(0, side // 2), (side // 2, side // 2), (side // 2, 0)]],
+            [[(4, side), (4, 4), (side - 4, 4), (side - 4, side - 8), (side // 2, side - 8)]],
+        )
+    )
+    cell = np.zeros((side, side), np.uint8)
+    cv2.polylines(cell, list(np.array(paths, np.int32)), False, (255,), width, cv2.LINE_AA)
+    return np.block([[np.rot90(cell, rng.randrange(4)) for _ in range(cells)] for _ in range(cells)])
 
 
 def _motif(rng: Chance, fonts: FontLibrary) -> np.ndarray:

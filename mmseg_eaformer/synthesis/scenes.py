@@ -76,6 +76,20 @@ def street(c: Composer) -> Canvas:
     return canvas
 
 
+def labels(c: Composer) -> Canvas:
+    """Buttons, keys, tags and house numbers, whose plates look like letters from afar."""
+    rng = c.rng
+    canvas = Canvas(c.backgrounds.surface(rng, c.shape)) if rng.happens(0.4) else _outdoors(c)
+    largest = rng.choice((24, 40, c.side / 2 + 24))
+    for _ in range(rng.randint(2, 6)):
+        em = rng.log_uniform(largest / 3.5, largest)
+        block = c.keys(em) if rng.happens(0.65) else c.decorated(c.heading(em), em, "board")
+        c.add(canvas, block, em, c.somewhere(0.4), choose_pose(rng, curved=0.08), Look(fancy=0.3))
+    if rng.happens(0.3):
+        c.add_icons(canvas, Look(fancy=0.3))
+    return canvas
+
+
 def notice(c: Composer) -> Canvas:
     """Small print in any colours: a menu, a plaque, a package."""
     rng = c.rng
@@ -260,14 +274,15 @@ def _rule_paper(c: Composer, canvas: Canvas, colour: Colour) -> None:
 
 _OLD_HANDS = ("handwriting", "handwriting", "handwriting", "ordinary", "ordinary")
 SHARES: dict[Callable[[Composer], Canvas], float] = {
-    sign: 37,
+    sign: 35,
     night_sign: 5,
-    street: 16,
+    street: 14,
+    labels: 7,
     notice: 9,
     page: 7,
     manuscript: 4,
     screen: 3,
-    comic: 5,
-    caption: 4,
-    no_text: 10,
+    comic: 4,
+    caption: 3,
+    no_text: 9,
 }

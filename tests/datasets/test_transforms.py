@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from mmengine.runner import set_random_seed
 
 from mmseg_eaformer.datasets import PackTextInputs, RandomLook, RandomScaledCrop, RandomShowThrough
 
@@ -74,3 +75,14 @@ def test_a_new_look_keeps_the_letters_legible(page):
 def test_polygons_give_the_area_where_there_are_any(page):
     sample = page() | {"gt_area_map": np.eye(200, 420, dtype=np.uint8)}
     np.testing.assert_array_equal(PackTextInputs()(sample)["data_samples"].gt_area.data[0], np.eye(200, 420))
+
+
+@pytest.mark.parametrize(("by_word", "share"), [(True, 1 / 2), (False, 1 / 101)])
+def test_a_small_word_gets_its_share_of_the_crops(by_word, share):
+    mask, image = np.zeros((200, 600), np.uint8), np.zeros((200, 600, 3), np.uint8)
+    mask[60:140, 60:140] = mask[96:104, 496:504] = 1
+    image[:, 300:] = 255
+    crop = RandomScaledCrop((32, 32), (1, 1), text_share=1, by_word=by_word)
+    set_random_seed(0)
+    crops = [crop(dict(img=image, gt_seg_map=mask, seg_fields=["gt_seg_map"])) for _ in range(300)]
+    assert np.mean([each["img"].all() for each in crops]) == pytest.approx(share, abs=0.08)

@@ -8,6 +8,7 @@ from mmseg_eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
 from mmseg_eaformer.synthesis.chance import Chance
 from mmseg_eaformer.synthesis.composer import Composer, oversampling
 from mmseg_eaformer.synthesis.lettering import Look
+from mmseg_eaformer.synthesis.ornaments import set_on_keys
 from mmseg_eaformer.synthesis.pictograms import Pictograms
 from mmseg_eaformer.synthesis.placement import Placement, Pose
 from mmseg_eaformer.synthesis.typesetting import Block, Word
@@ -103,3 +104,13 @@ def test_the_cache_forgets_what_was_used_longest_ago():
     cache.get("a")
     cache.add("c", 3, 400_000)
     assert [cache.get(key) for key in "abc"] == [1, None, 3]
+
+
+def test_each_key_holds_its_letter_and_its_ring_is_not_ink():
+    letter = Block(np.full((30, 20), 255, np.uint8), [Word("I", 0, 0, 20, 30)])
+    for seed in range(40):
+        keys = set_on_keys(Chance(seed), [letter] * 3, 40)
+        boxes = cv2.connectedComponentsWithStats(keys.ink)[2][1:, :4].tolist()
+        assert boxes == [[word.left, word.top, 20, 30] for word in keys.words]
+        assert keys.panel is None or keys.panel[keys.ink > 0].min() > 127
+        assert keys.ornaments is None or keys.ornaments[keys.ink > 0].mean() < 10
