@@ -14,6 +14,7 @@ from pathlib import Path
 
 from ablation.runs import Run, carry_out, plan_run
 from ablation.table import markdown_table
+from mmengine import MMLogger
 
 from mmseg_eaformer import InputError
 
@@ -55,6 +56,7 @@ def parse_arguments() -> argparse.Namespace:
 
 def main() -> int:
     args = parse_arguments()
+    MMLogger.get_current_instance().setLevel("WARNING")  # it prints where the table goes
     try:
         # Seed by seed, so that a study that is cut short still has a figure for every config.
         runs: list[Run] = [

@@ -25,7 +25,8 @@ def ablate(*arguments):
     return subprocess.run([sys.executable, TOOLS / "ablate.py", *arguments], capture_output=True, text=True)
 
 
-def test_a_study_is_trained_once_and_summed_up(tmp_path, make_split, changes):
+def test_a_study_is_trained_once_and_summed_up(tmp_path, make_split, changes, monkeypatch):
+    monkeypatch.setenv("EAFORMER_DATA", str(tmp_path))  # mmengine logs its use
     signs, out = make_split(tmp_path / "signs"), tmp_path / "study"
     command = config_path("ablations/neither"), "-o", out, "--changes", changes, "--test", f"signs={signs}"
     first = ablate(*command, "--seeds", "2", "--jobs", "2")
@@ -40,7 +41,7 @@ def test_a_study_is_trained_once_and_summed_up(tmp_path, make_split, changes):
         path.write_text(json.dumps(saved))
     again = ablate(*command, "--seeds", "2", "--metrics", "fgIoU")
     assert "Training" in first.stderr and "Training" not in again.stderr
-    assert again.stdout.splitlines()[-1] == "| `neither` | 2 | 72.0 ± 2.8 |"
+    assert again.stdout.splitlines()[2:] == ["| `neither` | 2 | 72.0 ± 2.8 |"]
 
     changes.write_text(changes.read_text().replace("max_iters=2", "max_iters=3"))
     assert "other settings" in ablate(*command).stderr
