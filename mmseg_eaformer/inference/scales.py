@@ -13,6 +13,7 @@ from .tiling import CELL, Run, blend_in, cell_grid, rescaled, resized
 
 _LARGEST_LETTER = 224  # pixels; the coarsest pass shrinks the picture's short side to this or less
 _SMALL_PICTURE = 512  # up to this side, the whole picture is run at full size
+_WORTH_A_LOOK = -1  # log-odds of the area; below 0, since a coarse pass is unsure of the smallest words
 
 
 class _Pass(NamedTuple):
@@ -24,7 +25,8 @@ class _Pass(NamedTuple):
 
 
 _WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.45, 0.25, 0))
-_FULL_SIZE = _Pass((1.5, 2.5, 6, 12), (0.75, 0.65, 0.3, 0), thin=3)
+# Strokes that only this pass sees, at a width of 0 so far, are more often texture.
+_FULL_SIZE = _Pass((0, 1.5, 2.5, 6, 12), (0.6, 0.75, 0.6, 0.3, 0), thin=3)
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -71,7 +73,7 @@ def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
         wanted = (
             None
             if step.thin is None
-            else (widths < step.thin) & (_cell_counts(logits[1] > 0, level.shape) > 0)
+            else (widths < step.thin) & (_cell_counts(logits[1] > _WORTH_A_LOOK, level.shape) > 0)
         )
         kept = logits[:1] if level is picture else logits  # the area only guides later passes
         logits = [resized(values, level.shape) for values in kept]
