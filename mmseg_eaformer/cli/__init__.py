@@ -1,14 +1,13 @@
 """The ``eaformer`` command. Each module has ``add_arguments(parser)`` and ``run(args) -> exit status``."""
 
 import argparse
-import ctypes
 import gc
 import os
-import platform
 import sys
 from collections.abc import Sequence
 
 from ..errors import InputError
+from ..inference.heap import reuse_freed_memory
 from . import check, configs, evaluate, export, inspect, predict, synth, train
 
 COMMANDS = {
@@ -26,15 +25,9 @@ COMMANDS = {
 def _tune_process() -> None:
     """Settings that a library must not impose, but the command may."""
     gc.freeze()  # spares the collector, and the exit, from walking through everything imported
-    for cache in (
-        "ONEDNN_PRIMITIVE_CACHE_CAPACITY",
-        "LRU_CACHE_CAPACITY",
-    ):  # kernels are built for each shape
-        os.environ.setdefault(cache, "4096")
-    if platform.libc_ver()[0] == "glibc":  # reuse freed tensors' memory, in place of mapping it anew
-        trim_threshold, top_pad, mmap_threshold = -1, -2, -3
-        for option, megabytes in ((trim_threshold, 128), (top_pad, 32), (mmap_threshold, 32)):
-            ctypes.CDLL(None).mallopt(option, megabytes << 20)
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "4096")  # kernels are built for each shape
+    reuse_freed_memory()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

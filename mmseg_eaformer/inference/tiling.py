@@ -9,12 +9,14 @@ import torch
 from torch import Tensor
 
 from ..io.masks import within
+from .heap import release_freed_memory
 from .network import Logits
 
 CELL = 16  # pixels; where to run is decided on a grid of these
 _TILE = 1024  # pixels that the network sees, without the overlap
 _SHEET_STEP = 64  # pixels
 _OVERLAP = 3  # cells on each side of a tile
+_TILES_BETWEEN_RELEASES = 3  # more often costs time, less often memory
 
 Run = Callable[[np.ndarray], Logits]
 
@@ -115,7 +117,10 @@ def blend_in(
     default those with any trust. Weights change smoothly between cells and tiles, so no seam shows.
     """
     height, width = picture.shape[:2]
-    for (rows, row_fade), (columns, column_fade) in product(*map(_spans, trust.shape)):
+    tiles = product(*map(_spans, trust.shape))
+    for number, ((rows, row_fade), (columns, column_fade)) in enumerate(tiles, start=1):
+        if number % _TILES_BETWEEN_RELEASES == 0:
+            release_freed_memory()
         weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
         needed = (weights > 0) & (True if wanted is None else wanted[rows, columns])
         seen = within(1, needed)

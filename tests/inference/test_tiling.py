@@ -61,3 +61,14 @@ def test_finer_passes_run_only_near_text():
 
     assert (at_every_scale(bright, picture)[600:602, 302:398] > 0).all()
     assert sum(seen) < 0.35 * 1200 * 1600
+
+
+@pytest.mark.parametrize(("area", "is_found"), [(-0.5, True), (-3, False)])
+def test_a_doubtful_area_gets_a_look_at_full_size(area, is_found):
+    picture = np.zeros((600, 800, 3), np.uint8)
+    picture[300, 300:400] = 255  # no coarser pass sees it at this brightness
+
+    def keen(rgb):
+        return Logits(np.where(rgb[..., 0] > 200, 5, -5).astype("f4"), np.full(rgb.shape[:2], area, "f4"))
+
+    assert (at_every_scale(keen, picture)[300, 300:400] > 0).all() == is_found
