@@ -9,8 +9,8 @@ Give it to TextFolderDataset as drawn_masks.
 import argparse
 from pathlib import Path
 
-from mmseg_eaformer.cli.check import survey_set
-from mmseg_eaformer.cli.train import draw_strokes
+from mmseg_eaformer.cli.drawn_masks import draw_strokes
+from mmseg_eaformer.datasets.survey import survey_set
 from mmseg_eaformer.io.pairing import raise_problems
 
 

@@ -2,18 +2,16 @@
 
 import argparse
 from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
 import numpy as np
-from mmengine import Config, DefaultScope
+from mmengine import Config
 from mmseg.registry import DATASETS
-from tqdm import tqdm
 
 from ..datasets.base import TextDataset
 from ..datasets.folder import splits_of
 from ..datasets.sheet import draw_sheet
-from ..datasets.survey import Survey, survey
+from ..datasets.survey import Survey, survey_set
 from ..errors import InputError
 from ..io.files import write_atomically
 from ..io.pictures import encode_png
@@ -25,12 +23,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--config", type=Path, help="check the sets that this config reads, in DATA if given")
     parser.add_argument("-o", "--out", type=Path, metavar="DIR", help="draw a sheet of each split here")
     add_label_arguments(parser)
-
-
-def survey_set(settings: dict) -> Survey:
-    with DefaultScope.overwrite_default_scope("mmseg"):
-        dataset = DATASETS.build({**settings, "pipeline": [], "lazy_init": True})
-    return survey(dataset, partial(tqdm, desc=f"Reading {dataset.place}", disable=None, leave=False))
 
 
 def _sets_on_disk(settings: dict) -> Iterator[dict]:

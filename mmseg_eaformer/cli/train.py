@@ -8,20 +8,16 @@ from pathlib import Path
 
 from mmengine import Config
 from mmengine.runner import Runner
-from tqdm import tqdm
 
 from ..config_files import config_path
 from ..datasets.folder import splits_of
-from ..datasets.survey import Survey, read_sample
+from ..datasets.survey import Survey, survey_set
 from ..errors import InputError
-from ..inference import Predictor
-from ..inference.pseudo_labels import label_words
 from ..inference.tuning_hooks import BestWeightsHook
 from ..inference.weights import read_header
 from ..io.files import read_json, write_atomically
 from ..io.pairing import raise_problems
-from ..io.pictures import encode_png
-from .check import survey_set
+from .drawn_masks import draw_strokes
 from .label_options import add_label_arguments, given_label_options
 from .progress import ProgressHook
 
@@ -75,19 +71,6 @@ def _held_out(training: Survey, earlier: list[str] | None) -> list[str]:
     candidates = candidates if len(candidates) > 1 else names
     count = min(max(round(_HELD_OUT_SHARE * len(candidates)), 1), _MOST_HELD_OUT)
     return sorted(random.Random(0).sample(candidates, count))
-
-
-def draw_strokes(training: Survey, folder: Path, weights: Path | None = None) -> None:
-    """Trained on polygons alone, the model would see only background, and unlearn text."""
-    pictures = [measured.picture for measured in training.pictures if not measured.picture.mask]
-    missing = [picture for picture in pictures if not (folder / f"{picture.name}.png").exists()]
-    if not missing:
-        return
-    predictor = Predictor(weights, scale=1)
-    for picture in tqdm(missing, desc="Drawing strokes inside the polygons", disable=None):
-        rgb, targets = read_sample(training.dataset, picture)
-        label_words(predictor, rgb, targets["ori_regions"], targets["gt_seg_map"])
-        write_atomically(folder / f"{picture.name}.png", encode_png(targets["gt_seg_map"]))
 
 
 def _dataset_options(found: Survey, data: Path, labels: dict) -> dict:

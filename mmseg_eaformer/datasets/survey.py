@@ -1,11 +1,13 @@
 """Reading a whole data set as training would, to count it and to find all that is wrong with it."""
 
-from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+from mmengine import DefaultScope
+from mmseg.registry import DATASETS
+from tqdm import tqdm
 
 from ..errors import InputError
 from ..io.alignment import Frame
@@ -50,8 +52,10 @@ def _measure(dataset: TextDataset, picture: LabelledPicture) -> Measured | str:
     return Measured(picture, rgb.shape[:2], text, ignored)
 
 
-def survey(dataset: TextDataset, progress: Callable[..., Iterable]) -> Survey:
-    """``dataset`` was built with ``lazy_init=True``. ``progress`` is called as ``tqdm`` is."""
+def survey_set(settings: dict) -> Survey:
+    """``settings`` is the config of a ``TextDataset``."""
+    with DefaultScope.overwrite_default_scope("mmseg"):
+        dataset = DATASETS.build({**settings, "pipeline": [], "lazy_init": True})
     found = Survey(dataset)
     try:
         pairing = dataset.pair_files()
@@ -68,8 +72,9 @@ def survey(dataset: TextDataset, progress: Callable[..., Iterable]) -> Survey:
 
     pool = ThreadPoolExecutor(_READERS)
     try:
-        for result in progress(
-            pool.map(partial(_measure, dataset), pairing.labelled), total=len(pairing.labelled)
+        results = pool.map(partial(_measure, dataset), pairing.labelled)
+        for result in tqdm(
+            results, f"Reading {dataset.place}", len(pairing.labelled), leave=False, disable=None
         ):
             if isinstance(result, str):
                 found.problems.append(result)
