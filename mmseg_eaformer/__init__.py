@@ -22,11 +22,12 @@ try:
         import mmseg.datasets
         import mmseg.models  # noqa: F401
 
-    from . import datasets, engine, evaluation, models
+    from eaformer.errors import InputError
+    from eaformer.images.pictures import read_pages
+    from eaformer.prediction.predictor import Prediction, Predictor
+
+    from . import datasets, engine, metric, models, tuning
     from .config_files import config_path
-    from .errors import InputError
-    from .inference import Prediction, Predictor
-    from .io.pictures import read_pages
 finally:
     if _was_collecting:
         gc.enable()
@@ -38,7 +39,8 @@ __all__ = [
     "config_path",
     "datasets",
     "engine",
-    "evaluation",
+    "metric",
     "models",
     "read_pages",
+    "tuning",
 ]

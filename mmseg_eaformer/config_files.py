@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from .errors import InputError
+from eaformer.errors import InputError
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds them inside the package, a checkout beside it.

@@ -122,7 +122,7 @@ def bare_machine(tmp_path_factory):
     """No fonts but matplotlib's, and no cache from an earlier run."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "font-cache"))
-        patch.setattr("mmseg_eaformer.synthesis.fonts.SYSTEM_FOLDERS", ())
+        patch.setattr("eaformer.synthesis.fonts.SYSTEM_FOLDERS", ())
         yield
 
 

@@ -6,8 +6,8 @@ import pytest
 from mmengine import Config
 from mmseg.registry import DATASETS, MODELS
 
+from eaformer.cli import main
 from mmseg_eaformer import InputError, config_path
-from mmseg_eaformer.cli import main
 from mmseg_eaformer.config_files import CONFIG_DIR
 
 BENCHMARKS = ["textseg", "bts", "totaltext", "icdar13", "cocots", "mlts", "hiertext"]

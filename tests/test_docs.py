@@ -2,11 +2,12 @@
 
 import re
 import shlex
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from mmseg_eaformer import cli
+from eaformer import cli
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -19,7 +20,8 @@ def found(pattern):
 @pytest.mark.parametrize("line", found(r"(?:^|`(?=[^`\n]* -o ))eaformer ([^`\n]*)"))
 def test_each_command_is_accepted(line, monkeypatch):
     words = shlex.split(line, comments=True)
-    monkeypatch.setattr(cli.COMMANDS[words[0]], "run", lambda args: args.command)
+    module = import_module(f"{cli.COMMANDS[words[0]].package}.{words[0]}")
+    monkeypatch.setattr(module, "run", lambda args: words[0])
     assert cli.main(words) == words[0]
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 from benchmarks import agreement, everyday, networks
 
-from mmseg_eaformer.io.pictures import find_pictures
+from eaformer.images.pictures import find_pictures
 
 ROWS = {
     "inference": networks.inference,

@@ -12,12 +12,12 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from eaformer.files import write_atomically
+from eaformer.images.pictures import encode_png
+from eaformer.images.resizing import rescaled
+from eaformer.labels.masks import IGNORE, TEXT
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.survey import read_sample
-from mmseg_eaformer.inference.tiling import rescaled
-from mmseg_eaformer.io.files import write_atomically
-from mmseg_eaformer.io.masks import IGNORE, TEXT
-from mmseg_eaformer.io.pictures import encode_png
 
 BLUR = 1.5  # the Gaussian's deviation, in pixels
 SHRINK = 0.5

@@ -9,9 +9,9 @@ Give it to TextFolderDataset as drawn_masks.
 import argparse
 from pathlib import Path
 
-from mmseg_eaformer.cli.drawn_masks import draw_strokes
+from eaformer.labels.pairing import raise_problems
 from mmseg_eaformer.datasets.survey import survey_set
-from mmseg_eaformer.io.pairing import raise_problems
+from mmseg_eaformer.tuning.drawn_masks import draw_strokes
 
 
 def main() -> None:

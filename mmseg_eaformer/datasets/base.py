@@ -8,11 +8,12 @@ from typing import Any
 from mmengine.logging import print_log
 from mmseg.datasets import BaseSegDataset
 
-from ..errors import InputError
-from ..io.alignment import LABEL_ORIENTATIONS, Frame, read_labels
-from ..io.files import PathLike
-from ..io.format_survey import choose_label_format
-from ..io.pairing import LabelledPicture, Pairing, raise_problems
+from eaformer.errors import InputError
+from eaformer.files import PathLike
+from eaformer.labels.alignment import LABEL_ORIENTATIONS, Frame, read_labels
+from eaformer.labels.format_survey import choose_label_format
+from eaformer.labels.pairing import LabelledPicture, Pairing, raise_problems
+
 from .cache import DecodedCache
 from .loading import Fields, LoadLabels, with_own_loaders
 from .polygon_targets import area_map, background_only_map

@@ -9,12 +9,13 @@ import cv2
 import numpy as np
 from mmseg.registry import DATASETS
 
-from ..errors import InputError
-from ..io.alignment import Frame
-from ..io.files import PathLike, read_json
-from ..io.masks import IGNORE
-from ..io.pairing import Label, LabelledPicture, Pairing, mask_labels, pair, pictures_by_name
-from ..io.pictures import read_picture
+from eaformer.errors import InputError
+from eaformer.files import PathLike, read_json
+from eaformer.images.pictures import read_picture
+from eaformer.labels.alignment import Frame
+from eaformer.labels.masks import IGNORE
+from eaformer.labels.pairing import Label, LabelledPicture, Pairing, mask_labels, pair, pictures_by_name
+
 from .base import TextDataset
 from .loading import Fields
 

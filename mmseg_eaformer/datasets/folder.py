@@ -7,11 +7,19 @@ from typing import Any
 from mmengine.logging import print_log
 from mmseg.registry import DATASETS
 
-from ..io.alignment import Frame
-from ..io.files import PathLike
-from ..io.label_formats import read_mask
-from ..io.pairing import LabelledPicture, Pairing, mask_labels, pair, pictures_by_name, polygon_labels
-from ..io.pictures import find_pictures
+from eaformer.files import PathLike
+from eaformer.images.pictures import find_pictures
+from eaformer.labels.alignment import Frame
+from eaformer.labels.label_formats import read_mask
+from eaformer.labels.pairing import (
+    LabelledPicture,
+    Pairing,
+    mask_labels,
+    pair,
+    pictures_by_name,
+    polygon_labels,
+)
+
 from .base import TextDataset
 from .loading import Fields
 

@@ -15,10 +15,11 @@ import numpy as np
 from mmcv.transforms import LoadAnnotations, LoadImageFromFile, TestTimeAug
 from mmseg.datasets.transforms import PackSegInputs
 
-from ..io.alignment import Frame
-from ..io.orientation import UPRIGHT
-from ..io.pairing import LabelledPicture
-from ..io.pictures import read_picture_and_orientation
+from eaformer.images.orientation import UPRIGHT
+from eaformer.images.pictures import read_picture_and_orientation
+from eaformer.labels.alignment import Frame
+from eaformer.labels.pairing import LabelledPicture
+
 from .cache import DecodedCache
 
 Fields = dict[str, Any]

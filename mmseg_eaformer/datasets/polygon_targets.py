@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..io.masks import IGNORE, TEXT
-from ..io.regions import Region, fill_regions
+from eaformer.labels.masks import IGNORE, TEXT
+from eaformer.labels.regions import Region, fill_regions
 
 _MARGIN_SHARE = 0.1  # of a region's thickness
 _LEAST_MARGIN = 3

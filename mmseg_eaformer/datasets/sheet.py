@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import torch
 
-from ..io.masks import IGNORE, TEXT
+from eaformer.labels.masks import IGNORE, TEXT
+
 from ..models import CannyEdges
 from ..models.area_target import area_from_mask
 from .survey import Survey, read_sample

@@ -9,11 +9,12 @@ from mmengine import DefaultScope
 from mmseg.registry import DATASETS
 from tqdm import tqdm
 
-from ..errors import InputError
-from ..io.alignment import Frame
-from ..io.masks import IGNORE, TEXT
-from ..io.pairing import LabelledPicture
-from ..io.pictures import read_picture_and_orientation
+from eaformer.errors import InputError
+from eaformer.images.pictures import read_picture_and_orientation
+from eaformer.labels.alignment import Frame
+from eaformer.labels.masks import IGNORE, TEXT
+from eaformer.labels.pairing import LabelledPicture
+
 from .base import TextDataset
 from .loading import Fields
 

@@ -10,8 +10,9 @@ from mmengine.dataset import BaseDataset
 from mmengine.dist import barrier, is_main_process
 from mmseg.registry import DATASETS
 
-from ..errors import InputError
-from ..synthesis import SceneGenerator, sample_seed, write_sample
+from eaformer.errors import InputError
+from eaformer.synthesis import SceneGenerator, sample_seed, write_sample
+
 from .base import METAINFO
 from .folder import TextFolderDataset
 

@@ -10,7 +10,8 @@ from mmengine.structures import PixelData
 from mmseg.datasets import PackSegInputs
 from mmseg.registry import TRANSFORMS
 
-from ..io.masks import IGNORE, TEXT
+from eaformer.labels.masks import IGNORE, TEXT
+
 from ..models.area_target import area_from_mask
 
 # These draw from numpy's global generator, which is the one that mmengine seeds in each worker.

@@ -10,8 +10,8 @@ from mmengine.hooks import CheckpointHook
 from mmengine.runner import Runner, find_latest_checkpoint
 from mmseg.registry import HOOKS
 
-from ..errors import InputError
-from ..io.files import write_atomically
+from eaformer.errors import InputError
+from eaformer.files import write_atomically
 
 
 def _diverged(what: str, runner: Runner) -> InputError:

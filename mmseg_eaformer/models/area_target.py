@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import cv2
 import numpy as np
 
-from ..io.masks import IGNORE, TEXT
+from eaformer.labels.masks import IGNORE, TEXT
 
 _REACH = 0.25  # of a letter's width, on each side: bridges gaps within words but not between them
 _LEAST_FILL = 0.5  # below this share of its box, a group is a curve or a cluster, not a straight word

@@ -9,9 +9,9 @@ import torch
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ..errors import InputError
-from ..extras import import_onnx_package, onnx_session_options
-from ..io.files import PathLike
+from eaformer.errors import InputError
+from eaformer.extras import import_onnx_package, onnx_session_options
+from eaformer.files import PathLike
 
 _STRIDE = 32
 _SURE = 4.0  # the log-odds that stand for inside a word, and negated for outside

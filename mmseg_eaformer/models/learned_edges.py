@@ -7,7 +7,8 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from ..io.masks import BACKGROUND, IGNORE, TEXT
+from eaformer.labels.masks import BACKGROUND, IGNORE, TEXT
+
 from .canny import Sizes, without_padding
 from .layers import channels_last, resize
 

@@ -8,7 +8,7 @@ import torch
 from mmengine.runner import CheckpointLoader
 from safetensors.torch import load_file
 
-from ..errors import InputError
+from eaformer.errors import InputError
 
 
 @CheckpointLoader.register_scheme(prefixes=(r"https://.+\.safetensors$", r".+\.safetensors$"))

@@ -11,7 +11,8 @@ from mmseg.registry import MODELS
 from mmseg.utils import OptSampleList, SampleList, add_prefix
 from torch import Tensor
 
-from ..io.masks import IGNORE
+from eaformer.labels.masks import IGNORE
+
 from .backbone import STRIDES, EdgeGuidedMiT
 from .canny import Sizes
 from .features import GuidedFeatures

@@ -6,8 +6,9 @@ from mmseg.structures import SegDataSample
 from mmseg.utils import SampleList
 from torch import Tensor
 
-from ..errors import InputError
-from ..io.masks import IGNORE, TEXT
+from eaformer.errors import InputError
+from eaformer.labels.masks import IGNORE, TEXT
+
 from .area_target import area_from_mask
 
 _ENOUGH_MASKS = 32

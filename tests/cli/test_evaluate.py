@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mmseg_eaformer.cli import main
+from eaformer.cli import main
 
 TEXT = np.zeros((20, 40), np.uint8)
 TEXT[5:10, 10:20] = 255

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eaformer.cli import main
 from mmseg_eaformer import Predictor
-from mmseg_eaformer.cli import main
 
 
 @pytest.fixture(scope="module")

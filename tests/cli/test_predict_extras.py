@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
-from mmseg_eaformer.cli import main
-from mmseg_eaformer.inference.erasing import erase, erasing_mask
-from mmseg_eaformer.io.polygons import read_regions
+from eaformer.cli import main
+from eaformer.editing.erasing import erase, erasing_mask
+from eaformer.labels.polygons import read_regions
 
 
 @pytest.fixture(autouse=True)
@@ -134,6 +134,6 @@ def test_only_text_that_the_detector_sees_is_kept(lettering, dbnet, iou, monkeyp
 
     upper = np.zeros(truth.shape, np.uint8)
     upper[:300] = 255
-    monkeypatch.setattr("mmseg_eaformer.inference.predictor.find_words", lambda *_: upper)
+    monkeypatch.setattr("eaformer.prediction.predictor.find_words", lambda *_: upper)
     assert main(["predict", "a.png", "-o", "out", "--detector", str(dbnet)]) == 0
     assert iou(unchanged("out/a.png"), truth & (upper > 0)) > 0.85

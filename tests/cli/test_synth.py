@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mmseg_eaformer.cli import main
-from mmseg_eaformer.synthesis import SceneGenerator, sample_seed
+from eaformer.cli import main
+from eaformer.synthesis import SceneGenerator, sample_seed
 
 pytestmark = pytest.mark.usefixtures("bare_machine")
 

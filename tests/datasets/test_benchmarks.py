@@ -9,7 +9,7 @@ from mmengine.registry import DefaultScope
 from mmseg.registry import DATASETS
 from PIL import Image
 
-from mmseg_eaformer.errors import InputError
+from eaformer.errors import InputError
 
 TEXT = np.zeros((32, 48), np.uint8)
 TEXT[8:16, 8:32] = 1

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from mmengine.registry import DefaultScope
 from PIL import Image, ImageOps
 
+from eaformer.errors import InputError
+from eaformer.labels.regions import make_region
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.polygon_targets import area_map, background_only_map
-from mmseg_eaformer.errors import InputError
-from mmseg_eaformer.io.regions import make_region
 
 PHOTO = np.random.default_rng(0).integers(0, 256, (40, 64, 3), np.uint8)
 TEXT = np.zeros((40, 64), np.uint8)

@@ -4,9 +4,9 @@ from mmengine.dataset import ConcatDataset
 from mmengine.registry import init_default_scope
 from mmseg.registry import DATASETS
 
+from eaformer.errors import InputError
+from eaformer.synthesis import SceneGenerator, sample_seed
 from mmseg_eaformer.datasets import SyntheticTextDataset
-from mmseg_eaformer.errors import InputError
-from mmseg_eaformer.synthesis import SceneGenerator, sample_seed
 
 pytestmark = pytest.mark.usefixtures("bare_machine")
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 from mmseg_eaformer import InputError, Predictor
-from mmseg_eaformer.inference.description import describe
+from mmseg_eaformer.deploy.description import describe
 from mmseg_eaformer.models import LearnedEdges, OnnxDBNet
 from mmseg_eaformer.models.learned_edges import outline_labels
 

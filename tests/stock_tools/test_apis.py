@@ -4,8 +4,8 @@ import pytest
 from mmengine.analysis import get_model_complexity_info
 from mmseg.apis import MMSegInferencer, inference_model, init_model
 
+from eaformer.cli import main
 from mmseg_eaformer import Predictor
-from mmseg_eaformer.cli import main
 
 
 def test_mmsegs_apis_and_an_exported_file_give_one_mask(project, checkpoint, tmp_path):

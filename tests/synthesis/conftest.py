@@ -1,6 +1,6 @@
 import pytest
 
-from mmseg_eaformer.synthesis import SceneGenerator
+from eaformer.synthesis import SceneGenerator
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from fontTools.ttLib import TTFont
 
-from mmseg_eaformer.errors import InputError
-from mmseg_eaformer.synthesis import SceneGenerator, font_scan
-from mmseg_eaformer.synthesis.chance import Chance
-from mmseg_eaformer.synthesis.font_scan import BUNDLED_FONTS
-from mmseg_eaformer.synthesis.fonts import FontLibrary
+from eaformer.errors import InputError
+from eaformer.synthesis import SceneGenerator, font_scan
+from eaformer.synthesis.chance import Chance
+from eaformer.synthesis.font_scan import BUNDLED_FONTS
+from eaformer.synthesis.fonts import FontLibrary
 
 
 def save_remapped(path, changes):

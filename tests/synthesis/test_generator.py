@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mmseg_eaformer.errors import InputError
-from mmseg_eaformer.synthesis import SceneGenerator
+from eaformer.errors import InputError
+from eaformer.synthesis import SceneGenerator
 
 
 @pytest.fixture(scope="module")

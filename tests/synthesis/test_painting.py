@@ -2,16 +2,16 @@ import cv2
 import numpy as np
 import pytest
 
-from mmseg_eaformer.synthesis.backgrounds import Backgrounds
-from mmseg_eaformer.synthesis.cache import BoundedCache
-from mmseg_eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
-from mmseg_eaformer.synthesis.chance import Chance
-from mmseg_eaformer.synthesis.composer import Composer, oversampling
-from mmseg_eaformer.synthesis.lettering import Look
-from mmseg_eaformer.synthesis.ornaments import set_on_keys
-from mmseg_eaformer.synthesis.pictograms import Pictograms
-from mmseg_eaformer.synthesis.placement import Placement, Pose
-from mmseg_eaformer.synthesis.typesetting import Block, Word
+from eaformer.synthesis.backgrounds import Backgrounds
+from eaformer.synthesis.cache import BoundedCache
+from eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
+from eaformer.synthesis.chance import Chance
+from eaformer.synthesis.composer import Composer, oversampling
+from eaformer.synthesis.lettering import Look
+from eaformer.synthesis.ornaments import set_on_keys
+from eaformer.synthesis.pictograms import Pictograms
+from eaformer.synthesis.placement import Placement, Pose
+from eaformer.synthesis.typesetting import Block, Word
 
 BAR = np.zeros((100, 100), bool)
 BAR[40:60, 20:80] = True

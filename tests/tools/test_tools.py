@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from eaformer.labels.regions import make_region
 from mmseg_eaformer import Prediction
-from mmseg_eaformer.inference.pseudo_labels import label_words
-from mmseg_eaformer.io.regions import make_region
+from mmseg_eaformer.tuning.pseudo_labels import label_words
 
 TOOLS = Path(__file__).parents[2] / "tools"
 

@@ -14,8 +14,8 @@ import mmseg
 import torch
 from mmengine import Config
 
+from eaformer.files import read_json, write_atomically
 from mmseg_eaformer import InputError
-from mmseg_eaformer.io.files import read_json, write_atomically
 
 _MMSEG_TOOLS = Path(mmseg.__file__).parent / ".mim" / "tools"
 _OWN_TEST_SET = "test"

@@ -13,9 +13,9 @@ from mmengine.registry import init_default_scope
 from mmseg.datasets import PackSegInputs
 from mmseg.registry import MODELS
 
+from eaformer.images.pictures import find_pictures, read_picture
 from mmseg_eaformer import config_path
 from mmseg_eaformer.datasets import PackTextInputs
-from mmseg_eaformer.io.pictures import find_pictures, read_picture
 from mmseg_eaformer.models.backbone import ARCHS
 
 

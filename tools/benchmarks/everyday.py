@@ -15,15 +15,15 @@ from mmengine.dataset import BaseDataset
 from mmseg.datasets import BaseSegDataset
 from mmseg.evaluation import IoUMetric
 
+from eaformer.extras import import_onnx_package, onnx_session_options
+from eaformer.files import write_atomically
+from eaformer.images.pictures import encode_png
 from mmseg_eaformer import Predictor
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.base import METAINFO
-from mmseg_eaformer.evaluation import TextSegMetric
-from mmseg_eaformer.extras import import_onnx_package, onnx_session_options
-from mmseg_eaformer.inference.onnx_export import export_onnx
-from mmseg_eaformer.inference.weights import BUNDLED_WEIGHTS, load_weights
-from mmseg_eaformer.io.files import write_atomically
-from mmseg_eaformer.io.pictures import encode_png
+from mmseg_eaformer.deploy.onnx_export import export_onnx
+from mmseg_eaformer.deploy.weights import BUNDLED_WEIGHTS, load_weights
+from mmseg_eaformer.metric import TextSegMetric
 
 from .contestants import batch, build, our_config, photo, strokes
 from .measuring import peak_megabytes, race, report

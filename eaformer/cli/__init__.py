@@ -1,0 +1,58 @@
+"""The ``eaformer`` command.
+
+Each command's module has ``add_arguments(parser)`` and ``run(args) -> exit status``. Only the chosen one is
+imported, since some take seconds to load and need packages that the small install lacks.
+"""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NamedTuple
+
+from ..errors import InputError
+
+
+class Command(NamedTuple):
+    package: str
+    summary: str
+
+
+_PLUGIN = "mmseg_eaformer.commands"
+COMMANDS = {
+    "predict": Command(__name__, "write a mask of the text in each picture"),
+    "evaluate": Command(__name__, "score any tool's masks against labels"),
+    "synth": Command(__name__, "generate pictures of text with exact masks"),
+    "check": Command(_PLUGIN, "describe a data set and list its problems"),
+    "train": Command(_PLUGIN, "fine-tune the bundled weights on your own pictures"),
+    "export": Command(_PLUGIN, "turn a checkpoint into a weights file or an ONNX graph"),
+    "inspect": Command(_PLUGIN, "draw a model's steps on one picture"),
+    "configs": Command(_PLUGIN, "copy the shipped configs into a folder"),
+}
+
+
+def _choose_command(words: Sequence[str]) -> str:
+    parser = argparse.ArgumentParser(prog="eaformer", description="Pixel-exact text masks from pictures.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.summary)
+    return parser.parse_args(words[:1]).command
+
+
+def _run(name: str, words: Sequence[str]) -> int:
+    module = import_module(f"{COMMANDS[name].package}.{name}")
+    parser = argparse.ArgumentParser(prog=f"eaformer {name}", description=module.__doc__)
+    module.add_arguments(parser)
+    return module.run(parser.parse_args(words))
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    name = _choose_command(words)
+    try:
+        return _run(name, words[1:])
+    except (InputError, OSError) as error:
+        print(f"eaformer {name}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""What is done with a mask: words, erasing and layers."""

@@ -1,0 +1,31 @@
+"""The connected pieces of a mask."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+Box = tuple[slice, slice]
+
+
+class Piece(NamedTuple):
+    """A letter, a part of one, or several that touch."""
+
+    box: Box  # rows and columns
+    pixels: np.ndarray  # bool, within the box
+    hull: np.ndarray  # (corners, 2) int32, x then y
+    stroke_width: float
+
+
+def find_pieces(mask: np.ndarray) -> Iterator[Piece]:
+    _, numbers, boxes, _ = cv2.connectedComponentsWithStats(mask)
+    for number, (left, top, width, height, area) in enumerate(boxes[1:].tolist(), start=1):
+        box = slice(top, top + height), slice(left, left + width)
+        pixels = numbers[box] == number
+        outlines = cv2.findContours(pixels.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+        length = sum(
+            cv2.arcLength(outline, True) + 4 for outline in outlines
+        )  # along the pixels' outer sides
+        hull = cv2.convexHull(np.concatenate(outlines))[:, 0] + np.array([left, top], np.int32)
+        yield Piece(box, pixels, hull, max(2 * area / length, 1))

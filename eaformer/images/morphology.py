@@ -1,0 +1,15 @@
+"""Growing boolean masks."""
+
+import cv2
+import numpy as np
+
+
+def dilate(mask: np.ndarray, distance: int) -> np.ndarray:
+    """The pixels at most ``distance`` steps from the mask. A diagonal step counts as one."""
+    square = np.ones((2 * distance + 1,) * 2, np.uint8)
+    return cv2.dilate(mask.view(np.uint8), square).view(bool)
+
+
+def dilate_round(mask: np.ndarray, radius: float) -> np.ndarray:
+    """The pixels within a Euclidean ``radius`` of a mask of 0 and 1. Any radius costs the same."""
+    return cv2.distanceTransform(1 - mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) < radius + 0.5

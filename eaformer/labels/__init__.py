@@ -1,0 +1,1 @@
+"""Masks and polygons, as labelling tools save them."""

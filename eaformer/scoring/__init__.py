@@ -1,0 +1,1 @@
+"""The metrics, and the comparison of folders of masks."""

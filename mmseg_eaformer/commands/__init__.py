@@ -1,0 +1,1 @@
+"""The commands of ``eaformer`` that need torch and mmseg."""

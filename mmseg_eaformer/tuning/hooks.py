@@ -1,0 +1,67 @@
+"""Validating as `eaformer predict` predicts, and keeping the best weights for it."""
+
+import copy
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from mmengine.dist import master_only
+from mmengine.hooks import Hook
+from mmengine.model import revert_sync_batchnorm
+from mmengine.runner import Runner, ValLoop
+from mmengine.structures import PixelData
+from mmseg.registry import HOOKS, LOOPS
+
+from eaformer.prediction.predictor import Predictor
+
+from ..deploy.description import describe
+from ..deploy.weights import read_header, save_weights
+from ..models import EAFormer
+
+
+def _model(runner: Runner) -> EAFormer:
+    return getattr(runner.model, "module", runner.model)
+
+
+def headline_score(metrics: dict[str, float]) -> float:
+    """fgIoU for masks, the F-score for polygons, and their mean for a set with both."""
+    return fmean(metrics[name] for name in ("fgIoU", "PolygonFscore") if name in metrics)
+
+
+@LOOPS.register_module()
+class PredictorValLoop(ValLoop):
+    """Scores ``Predictor``'s masks, with its choice of scales, not those of one pass."""
+
+    def run(self) -> dict:
+        model = revert_sync_batchnorm(copy.deepcopy(_model(self.runner))).eval()
+        self._predictor = Predictor(model, next(model.parameters()).device)
+        return super().run()
+
+    def run_iter(self, idx: int, data_batch: dict) -> None:
+        self.runner.call_hook("before_val_iter", batch_idx=idx, data_batch=data_batch)
+        samples = data_batch["data_samples"]
+        for bgr, sample in zip(data_batch["inputs"], samples, strict=True):
+            mask = self._predictor(bgr.flip(0).permute(1, 2, 0).numpy()).mask
+            sample.pred_sem_seg = PixelData(data=torch.from_numpy(mask // 255)[None])
+        self.evaluator.process(data_samples=samples, data_batch=data_batch)
+        self.runner.call_hook("after_val_iter", batch_idx=idx, data_batch=data_batch, outputs=samples)
+
+
+@HOOKS.register_module()
+class BestWeightsHook(Hook):
+    """Keeps the best weights so far in ``model.safetensors``, those that the run starts from included."""
+
+    priority = "LOW"
+    FILE = "model.safetensors"
+
+    def before_train_epoch(self, runner: Runner) -> None:
+        runner.val_loop.run()
+
+    @master_only
+    def after_val_epoch(self, runner: Runner, metrics: dict[str, float] | None = None) -> None:
+        path, score = Path(runner.work_dir, self.FILE), headline_score(metrics or {})
+        # The score is in the file itself, so the two cannot disagree after a crash.
+        if path.exists() and score <= float(read_header(path).get("score", "-inf")):
+            return
+        notes = {"score": repr(score), "iteration": str(runner.iter)}
+        save_weights(describe(runner.cfg.model), _model(runner).state_dict(), path, notes)

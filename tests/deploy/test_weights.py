@@ -1,0 +1,77 @@
+import json
+
+import pytest
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save_file
+
+from mmseg_eaformer import InputError, config_path
+from mmseg_eaformer.deploy.weights import BUNDLED_WEIGHTS, export_weights, load_weights
+
+
+@pytest.fixture
+def rewritten(tmp_path):
+    """The bundled file, after a change to its description, header or tensors."""
+
+    def rewrite(change):
+        with safe_open(BUNDLED_WEIGHTS, "pt") as file:
+            header = file.metadata()
+        model, tensors = json.loads(header.pop("model")), load_file(BUNDLED_WEIGHTS)
+        change(model, header, tensors)
+        save_file(tensors, tmp_path / "changed.safetensors", {"model": json.dumps(model), **header})
+        return tmp_path / "changed.safetensors"
+
+    return rewrite
+
+
+def test_the_bundled_file_is_small():
+    assert BUNDLED_WEIGHTS.stat().st_size <= 16e6
+
+
+def test_an_exported_checkpoint_gives_the_same_logits(build_model, tmp_path):
+    model = build_model("eaformer_folder").eval()
+    torch.save({"state_dict": model.state_dict()}, tmp_path / "iter_1.pth")
+    export_weights(config_path("eaformer_folder"), tmp_path / "iter_1.pth", tmp_path / "model.safetensors")
+    inputs = torch.randn(1, 3, 64, 96)
+    expected, loaded = model(inputs), load_weights(tmp_path / "model.safetensors")(inputs)
+    assert (loaded - expected).norm() < 0.01 * expected.norm()
+
+
+def test_a_checkpoint_of_another_model_is_not_exported(build_model, tmp_path):
+    torch.save(build_model().state_dict(), tmp_path / "other.pth")
+    with pytest.raises(InputError, match="do not fit"):
+        export_weights(config_path("eaformer_folder"), tmp_path / "other.pth", tmp_path / "model.safetensors")
+    assert not (tmp_path / "model.safetensors").exists()
+
+
+def test_a_description_cannot_call_anything(rewritten, tmp_path):
+    call = dict(type="os.makedirs", name=str(tmp_path / "called"))
+    with pytest.raises(InputError, match=r"os\.makedirs"):
+        load_weights(rewritten(lambda model, header, tensors: model["neck"].update(edge_operator=call)))
+    assert not (tmp_path / "called").exists()
+
+
+@pytest.mark.parametrize(
+    "change, cause",
+    [
+        (lambda model, header, tensors: model["backbone"].update(_scope_="mmdet"), "_scope_"),
+        (lambda model, header, tensors: model["backbone"].update(num_layers=[10**9] * 4), "limit"),
+        (lambda model, header, tensors: model["backbone"].update(colour="red"), "colour"),
+        (lambda model, header, tensors: header.update(format_version="2"), "Upgrade"),
+        (lambda model, header, tensors: header.clear(), "does not describe"),
+        (lambda model, header, tensors: header.update(model="{"), "cannot be loaded"),
+        (lambda model, header, tensors: tensors.pop("decode_head.conv_seg.bias"), "conv_seg.bias"),
+        (lambda model, header, tensors: tensors["decode_head.conv_seg.bias"].fill_(torch.nan), "not finite"),
+    ],
+)
+def test_a_wrong_file_is_refused_with_its_cause(rewritten, change, cause):
+    with pytest.raises(InputError, match=cause):
+        load_weights(rewritten(change))
+
+
+def test_checkpoints_and_cut_files_are_not_loaded(tmp_path):
+    torch.save({}, tmp_path / "iter_1.pth")
+    (tmp_path / "cut.safetensors").write_bytes(BUNDLED_WEIGHTS.read_bytes()[:100_000])
+    for path in tmp_path.iterdir():
+        with pytest.raises(InputError, match="eaformer export"):
+            load_weights(path)
