@@ -1,4 +1,5 @@
 import errno
+import os
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,14 @@ def test_a_failed_write_leaves_the_earlier_file_and_nothing_else(tmp_path, monke
         write_atomically(target, b"later")
     assert list(tmp_path.iterdir()) == [target]
     assert target.read_bytes() == b"earlier"
+
+
+def test_a_durable_file_reaches_the_disk_before_its_name_does(tmp_path, monkeypatch):
+    target, forced = tmp_path / "weights", []
+    monkeypatch.setattr(os, "fsync", lambda file: forced.append((os.fstat(file).st_ino, target.exists())))
+    write_atomically(target, b"data", durable=True)
+    assert forced == [(target.stat().st_ino, False), (tmp_path.stat().st_ino, True)]
+    assert target.read_bytes() == b"data"
 
 
 def test_finding_skips_hidden_and_other_files_and_survives_a_link_loop(tmp_path):
