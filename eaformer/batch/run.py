@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 import torch
 
+from ..editing.effects import find_effects
 from ..editing.erasing import erase
 from ..errors import InputError
 from ..images.originals import Original, read_originals
@@ -88,7 +89,8 @@ class BatchRun:
         write_output(paths["mask"], prediction.mask)
         if self.erased:
             original = next(originals)  # decoded only now that the network has freed its memory
-            write_output(paths["erased"], erase(original.pixels, prediction.mask), original.icc_profile)
+            hole = find_effects(original.pixels, prediction.mask)
+            write_output(paths["erased"], erase(original.pixels, hole), original.icc_profile)
         if self.words:
             write_labelme(paths["words"], prediction.words, job.source, rgb.shape)
 

@@ -29,3 +29,17 @@ def find_pieces(mask: np.ndarray) -> Iterator[Piece]:
         )  # along the pixels' outer sides
         hull = cv2.convexHull(np.concatenate(outlines))[:, 0] + np.array([left, top], np.int32)
         yield Piece(box, pixels, hull, max(2 * area / length, 1))
+
+
+def widened(box: Box, margin: int, shape: tuple[int, ...]) -> Box:
+    """``box`` with a margin on every side, as far as a picture of this shape reaches."""
+    rows, columns = (
+        slice(max(span.start - margin, 0), min(span.stop + margin, side))
+        for span, side in zip(box, shape[:2], strict=True)
+    )
+    return rows, columns
+
+
+def distance_to(mask: np.ndarray) -> np.ndarray:
+    """float32: each pixel's Euclidean distance from a boolean mask."""
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)

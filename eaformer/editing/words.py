@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.spatial import KDTree
-from scipy.special import expit
 
+from .cores import strokes_of_cores
 from .letters import Box, Piece, find_pieces
 
 _TALLEST_LETTER = 8  # stroke widths; a longer piece is several letters, or a rule
@@ -18,8 +17,11 @@ _THICKEST_CHARACTER = 2.0  # letter heights, so that a line cannot thicken step 
 _JOINT = 3  # letter heights on each side of a joint that are looked at
 _END_TO_END = 0.85  # the share of their lengths that two parts of a curved line add up to
 _SPECK = 5  # pixels
-_NEIGHBOURS = 8
+_NEIGHBOURS = 8  # pieces that each piece may join
+_RIM_NEIGHBOURS = 64  # points of their rims, about as many pieces
+_EXACT_KD_TREE = 4  # FLANN_INDEX_KDTREE_SINGLE, which OpenCV does not export
 _MOST_RIM_POINTS = 400  # neighbours are compared point by point
+_STRETCHES = 12  # enough for a word to follow half a circle
 _LEAST_FILL = 0.55  # below this share of its rotated box, a word is curved
 
 
@@ -61,6 +63,13 @@ def _rim(piece: Piece, step: float) -> np.ndarray:
     )
 
 
+def _nearest(points: np.ndarray, places: np.ndarray, count: int) -> np.ndarray:
+    """For each place, the indices of the ``count`` nearest points."""
+    points, places = points.astype(np.float32), places.astype(np.float32)
+    tree = cv2.flann.Index(points, {"algorithm": _EXACT_KD_TREE})
+    return tree.knnSearch(places, min(count, len(points)))[0]
+
+
 class _Grouping:
     """Joins the nearest pieces first, for as long as the result stays one line thick where they meet."""
 
@@ -81,8 +90,8 @@ class _Grouping:
         owners = np.repeat(np.arange(len(self.rims)), [len(rim) for rim in self.rims])
         points = np.concatenate(self.rims)
         # From centres to rims, so that a dot finds the long word that it stands on; and between centres.
-        to_rims = KDTree(np.stack([points.real, points.imag], 1)).query(centres, min(64, len(points)))[1]
-        to_centres = KDTree(centres).query(centres, min(_NEIGHBOURS, len(centres)))[1]
+        to_rims = _nearest(np.stack([points.real, points.imag], 1), centres, _RIM_NEIGHBOURS)
+        to_centres = _nearest(centres, centres, _NEIGHBOURS)
         near = np.column_stack([owners[to_rims], to_centres])
         pairs = {(min(a, b), max(a, b)) for a, row in enumerate(near.tolist()) for b in set(row) if a != b}
         found = []
@@ -143,8 +152,14 @@ class _Grouping:
             for other in (index, *self.links[index]):
                 both = np.concatenate([piece.hull, self.pieces[other].hull])
                 cv2.fillConvexPoly(band, cv2.convexHull(both - origin), (1,))
-        polygon = (_outline(band) + origin).clip(0, np.array(logits.shape[::-1]) - 1).astype(np.float32)
-        return Word(polygon, float(expit(logits[box][strokes > 0]).mean()), box, strokes, logits.shape)
+        return _word(box, strokes, band, logits)
+
+
+def _word(box: Box, strokes: np.ndarray, band: np.ndarray, logits: np.ndarray) -> Word:
+    """``band`` is the connected area within ``box`` that the word's polygon encloses."""
+    polygon = (_outline(band) + (box[1].start, box[0].start)).clip(0, np.array(logits.shape[::-1]) - 1)
+    probabilities = 0.5 + 0.5 * np.tanh(logits[box][strokes > 0] / 2)
+    return Word(polygon.astype(np.float32), float(probabilities.mean()), box, strokes, logits.shape)
 
 
 def _outline(band: np.ndarray) -> np.ndarray:
@@ -158,11 +173,36 @@ def _outline(band: np.ndarray) -> np.ndarray:
     return cv2.approxPolyDP(outline, slack - 1, True)[:, 0]
 
 
-def group_words(mask: np.ndarray, logits: np.ndarray) -> list[Word]:
-    """From the top of the picture down."""
+def _words_by_shape(mask: np.ndarray, logits: np.ndarray) -> list[Word]:
     if not (pieces := list(find_pieces(mask))):
         return []
     grouping = _Grouping(pieces)
-    words = [grouping.word(members, logits) for members in {id(g): g for g in grouping.groups}.values()]
+    return [grouping.word(members, logits) for members in {id(g): g for g in grouping.groups}.values()]
+
+
+def _word_of_core(box: Box, own: np.ndarray, logits: np.ndarray) -> Word:
+    """The band is the convex hull of each stretch of the word, so it follows a curve and spans any gap."""
+    points = cv2.findNonZero(own.view(np.uint8)).reshape(-1, 2)
+    along = cv2.PCACompute(points.astype(np.float32), None)[1][0]
+    stretches = np.array_split(points[np.argsort(points @ along)], min(_STRETCHES, len(points)))
+    band = np.zeros(own.shape, np.uint8)
+    for start in range(max(len(stretches) - 1, 1)):
+        cv2.fillConvexPoly(band, cv2.convexHull(np.concatenate(stretches[start : start + 2])), (1,))
+    return _word(box, own.view(np.uint8) * np.uint8(255), band, logits)
+
+
+def group_words(mask: np.ndarray, logits: np.ndarray, cores: np.ndarray | None = None) -> list[Word]:
+    """The words of a uint8 mask, from the top of the picture down.
+
+    ``cores`` holds the log-odds of word regions that are shrunk until neighbours are apart, as in DBNet. Each
+    core takes the strokes round it. Strokes far from every core are grouped by their shape.
+    """
+    words = []
+    if cores is not None:
+        mask = mask.copy()
+        for box, own in strokes_of_cores(mask, cores > 0):
+            words.append(_word_of_core(box, own, logits))
+            mask[box][own] = 0
+    words += _words_by_shape(mask, logits)
     words = [word for word in words if max(word.strokes.shape) >= _SPECK]
     return sorted(words, key=lambda word: (word.box[0].start, word.box[1].start))

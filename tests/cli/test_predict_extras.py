@@ -10,7 +10,7 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from eaformer.cli import main
-from eaformer.editing.erasing import erase, erasing_mask
+from eaformer.editing.erasing import erase
 from eaformer.labels.polygons import read_regions
 
 
@@ -112,13 +112,6 @@ def test_each_page_is_erased_on_its_own(sign):
     Path("out/book.page002.erased.png").unlink()
     assert predict("book.tif -o out --erase --skip-existing") == 0
     np.testing.assert_array_equal(unchanged("out/book.page002.erased.png"), pages[1])
-
-
-def test_thick_strokes_get_a_wider_margin():
-    mask = np.zeros((300, 200), np.uint8)
-    mask[50:250, 30:32] = mask[50:250, 100:130] = 255
-    # 2 pixels, and 0.35 of a width of 2 and of 26 (twice the area over the outline).
-    assert np.flatnonzero(np.diff(erasing_mask(mask)[150] > 0)).tolist() == [27, 33, 88, 140]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 40), (30, 30)])

@@ -57,3 +57,55 @@ def test_the_predictor_gives_each_words_own_strokes_whatever_the_dilation(letter
     assert iou(left.mask, truth & (np.arange(520) < 220)) > 0.9
     assert iou(right.mask, truth & (np.arange(520) > 220)) > 0.9
     assert left.score > 0.8
+
+
+def core_of(word):
+    """The word's box, shrunk by a quarter of its height on every side."""
+    left, top, width, height = cv2.boundingRect(word.view(np.uint8))
+    core, inset = np.zeros_like(word), height // 4
+    core[top + inset : top + height - inset, left + inset : left + width - inset] = True
+    return core
+
+
+def words_with_cores(truth, cores):
+    logits, core_logits = (np.where(flags, 2, -2).astype(np.float32) for flags in (truth, cores))
+    return group_words(truth.astype(np.uint8), logits, core_logits)
+
+
+@pytest.mark.parametrize("angle", [0, 30])
+def test_cores_divide_a_notice_into_its_fourteen_words(lettering, angle):
+    notice = ["Please keep this gate shut,", "as young sheep graze", "in the field by day."]
+    truths = []
+    for row, line in enumerate(notice):
+        left = 60
+        for text in line.split():
+            truths.append(lettering((460, 520), text, 28, (left, 180 + 30 * row), "DejaVuSans")[1])
+            left = np.flatnonzero(truths[-1].any(axis=0)).max() + 8
+    turn = cv2.getRotationMatrix2D((260, 230), angle, 1)
+    *truths, cores = (
+        cv2.warpAffine(flags * 1.0, turn, (520, 460)) > 0.5
+        for flags in (*truths, np.any([core_of(truth) for truth in truths], axis=0))
+    )
+    words = words_with_cores(np.any(truths, axis=0), cores)
+    assert len(words_of(np.any(truths, axis=0))) < len(words) == 14
+    assert all(any(np.array_equal(word.mask > 0, truth) for word in words) for truth in truths)
+    assert all(len(word.polygon) == 4 and enclosed(word) > 0.99 for word in words)
+
+
+def test_a_piece_in_two_cores_is_cut_and_one_far_from_both_is_kept():
+    truth, cores = np.zeros((2, 100, 200), bool)
+    truth[20:30, 10:110] = truth[80:90, 150:190] = True
+    cores[20:30, 15:50] = cores[20:30, 60:105] = cores[60:70, 10:40] = True
+    assert [word.box[1] for word in words_with_cores(truth, cores)] == [
+        slice(10, 55),
+        slice(55, 110),
+        slice(150, 190),
+    ]
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(0, 99))
+def test_any_cores_divide_a_mask_without_overlap(height, width, seed):
+    noise = np.random.default_rng(seed).random((2, height, width))
+    truth, cores = cv2.blur(noise[0], (3, 3)) > 0.55, cv2.blur(noise[1], (7, 7)) > 0.53
+    assert (sum((word.mask > 0).astype(int) for word in words_with_cores(truth, cores)) <= truth).all()
