@@ -2,9 +2,6 @@
 
 from importlib import import_module
 from types import ModuleType
-from typing import Any
-
-import torch
 
 from .errors import InputError
 
@@ -13,14 +10,7 @@ def import_onnx_package(name: str) -> ModuleType:
     try:
         return import_module(name)
     except ModuleNotFoundError as error:
+        package = name.partition(".")[0].replace("google", "protobuf")
         raise InputError(
-            f"This needs the package {name}. Run `pip install {name}`, or install the extra `onnx`."
+            f"This needs the package {package}. Run `pip install {package}`, or install the extra `onnx`."
         ) from error
-
-
-def onnx_session_options() -> Any:
-    """For a graph that takes turns with torch on the same cores."""
-    options = import_onnx_package("onnxruntime").SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    return options

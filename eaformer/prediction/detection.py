@@ -1,30 +1,31 @@
 """Where a user's DBNet sees words, in a picture of any size."""
 
+from typing import Any
+
 import cv2
 import numpy as np
-
-from mmseg_eaformer.models import EAFormer, OnnxDBNet
 
 from ..files import PathLike
 from ..images.resizing import resized
 from .backend import Logits
+from .dbnet import DBNet, DBNetSettings
 from .scales import at_one_scale
 
 _OVERVIEW = 1024 * 768  # pixels
 _STEP = 3  # DBNet's own range of letter sizes is wider than this
 
 
-def open_detector(onnx_file: PathLike, model: EAFormer) -> OnnxDBNet:
+def open_detector(onnx_file: PathLike, model: Any) -> DBNet:
     """A model that was trained with a DBNet knows how that one wants its pixels."""
     own = getattr(model.neck, "detector", None) if model.with_neck else None
-    return own.with_file(onnx_file) if isinstance(own, OnnxDBNet) else OnnxDBNet(onnx_file)
+    return DBNet(onnx_file, getattr(own, "settings", DBNetSettings()))
 
 
-def find_words(detector: OnnxDBNet, rgb: np.ndarray) -> np.ndarray:
+def find_words(detector: DBNet, rgb: np.ndarray) -> np.ndarray:
     """uint8, with 255 wherever a pass at any scale saw a word."""
 
     def run(tile: np.ndarray) -> Logits:
-        words = detector.words(cv2.cvtColor(tile, cv2.COLOR_RGB2BGR)).astype(np.float32)
+        words = detector.words(tile).astype(np.float32)
         return Logits(words, words)
 
     scales = [1.0]

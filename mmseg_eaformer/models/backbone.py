@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 import torch
-from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
@@ -12,6 +11,7 @@ from torch.utils.checkpoint import checkpoint
 from .attention import SymmetricCrossAttention
 from .blocks import MiTBlock
 from .layers import ChannelNorm, PatchEmbedding, channels_last
+from .neck import EdgeGuidedBackbone
 from .pretrained import explain_failed_fetch
 
 # Channels a head, and blocks a stage.
@@ -27,7 +27,7 @@ STRIDES = (4, 8, 16, 32)
 
 
 @MODELS.register_module()
-class EdgeGuidedMiT(BaseModule):
+class EdgeGuidedMiT(EdgeGuidedBackbone):
     """Four feature maps at strides 4 to 32. Loads checkpoints of mmseg's ``MixVisionTransformer``.
 
     Args:

@@ -8,7 +8,6 @@ from mmseg.registry import MODELS
 from torch import Tensor
 
 from .canny import Sizes
-from .dbnet import OnnxDBNet
 from .layers import resize
 
 
@@ -17,6 +16,10 @@ class Guidance(NamedTuple):
     text_edges: Tensor  # (B, 1, H, W)
     area_logits: Tensor | None  # (B, 2, h, w), at the detector's resolution
     detector_features: Sequence[Tensor]
+
+
+class EdgeGuidedBackbone(BaseModule):
+    """A backbone whose ``forward`` also takes the text edges and the detector's features."""
 
 
 @MODELS.register_module()
@@ -44,11 +47,15 @@ class TextEdgeExtractor(BaseModule):
         )
         self.beta = beta
 
-    def _detect(self, inputs: Tensor, pixels: Tensor, area: Tensor | None) -> tuple[Tensor, Sequence[Tensor]]:
+    @property
+    def learns_area(self) -> bool:
+        return self.detector is not None and next(self.detector.parameters(), None) is not None
+
+    def _detect(self, inputs: Tensor, area: Tensor | None) -> tuple[Tensor, Sequence[Tensor]]:
         assert self.detector is not None
-        if isinstance(self.detector, OnnxDBNet):
-            return self.detector(pixels) if area is None else (area, ())
-        own_area, features = self.detector(inputs)  # the decoder may need these in any case
+        if area is not None and not self.learns_area:  # it has no features that later parts could need
+            return area, ()
+        own_area, features = self.detector(inputs)
         return own_area if area is None else area, features
 
     def forward(
@@ -57,17 +64,19 @@ class TextEdgeExtractor(BaseModule):
         pixels: Tensor | None = None,
         sizes: Sizes | None = None,
         area: Tensor | None = None,
+        edges: Tensor | None = None,
     ) -> Guidance:
         """``inputs`` are the normalised pictures, and ``pixels`` the same from 0 to 255.
 
-        ``area`` holds logits that take the place of the detector's.
+        ``area`` takes the place of the detector's logits, and ``edges`` of the edge operator's result.
         """
-        if pixels is None:
+        if pixels is None and edges is None:
             raise ValueError("TextEdgeExtractor runs before the backbone: use a model of type='EAFormer'.")
-        edges = self.edge_operator(pixels, sizes)
+        if edges is None:
+            edges = self.edge_operator(pixels, sizes)
         if self.detector is None:
             return Guidance(edges, edges, None, ())
-        area_logits, features = self._detect(inputs, pixels, area)
+        area_logits, features = self._detect(inputs, area)
         margin = resize(area_logits[:, 1:] - area_logits[:, :1], edges.shape[2:])
         soft_argmax = (self.beta * margin).sigmoid()
         return Guidance(edges, soft_argmax * edges, area_logits, features)

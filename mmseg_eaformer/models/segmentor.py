@@ -13,12 +13,13 @@ from torch import Tensor
 
 from eaformer.labels.masks import IGNORE
 
-from .backbone import STRIDES, EdgeGuidedMiT
+from .backbone import STRIDES
 from .canny import Sizes
 from .features import GuidedFeatures
 from .layers import channels_last, resize
 from .learned_edges import outline_labels
-from .neck import Guidance
+from .neck import EdgeGuidedBackbone, Guidance
+from .pixels import ReadsPixels
 from .precision import precision_context
 from .supervision import AreaTargets
 
@@ -68,6 +69,9 @@ class EAFormer(EncoderDecoder):
         self.loss_edges = None if loss_edges is None else MODELS.build({"type": "TextLoss", **loss_edges})
         self.share_detector = share_detector
         self.area_targets = AreaTargets()
+        for part in self.modules():
+            if isinstance(part, ReadsPixels):
+                part.original_pixels = self.original_pixels
         for weight in self.parameters():
             if weight.ndim == 4 and min(weight.shape[1:]) > 1:  # for the others, the layouts are the same
                 weight.data = channels_last(weight.data)
@@ -93,15 +97,18 @@ class EAFormer(EncoderDecoder):
         sizes: Sizes | None = None,
         pixels: Tensor | None = None,
         area: Tensor | None = None,
+        edges: Tensor | None = None,
     ) -> GuidedFeatures:
         """``sizes`` leave out the padding. A caller that has the BGR ``pixels`` saves their recovery.
 
-        ``area`` holds another detector's logits.
+        ``area`` holds another detector's logits, and ``edges`` those that the caller has already found.
         """
         if not self.with_neck:
             return GuidedFeatures(self.backbone(inputs), inputs, None)
-        guidance = self.neck(inputs, self.original_pixels(inputs) if pixels is None else pixels, sizes, area)
-        if isinstance(self.backbone, EdgeGuidedMiT):
+        if pixels is None and edges is None:
+            pixels = self.original_pixels(inputs)
+        guidance = self.neck(inputs, pixels, sizes, area, edges)
+        if isinstance(self.backbone, EdgeGuidedBackbone):
             levels = self.backbone(inputs, guidance.text_edges, guidance.detector_features)
         else:
             levels = list(self.backbone(inputs))
@@ -131,7 +138,7 @@ class EAFormer(EncoderDecoder):
 
     def _neck_losses(self, guidance: Guidance, data_samples: SampleList) -> dict[str, Tensor]:
         losses = {}
-        if guidance.area_logits is not None and list(self.neck.detector.parameters()):
+        if guidance.area_logits is not None and self.neck.learns_area:
             logits = resize(guidance.area_logits, guidance.edges.shape[2:])
             labels = self.area_targets(data_samples).long()
             losses["loss_area"] = self.loss_area(logits, labels, ignore_index=IGNORE)

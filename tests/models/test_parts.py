@@ -45,7 +45,7 @@ def test_a_model_learns_beside_a_frozen_dbnet(build_model, batch, dbnet, monkeyp
 
 def test_dbnet_covers_the_letters_and_little_else(dbnet, lettering):
     rgb, truth = lettering((203, 411), "Open daily", 40, at=(60, 70))
-    words = OnnxDBNet(dbnet).words(rgb[..., ::-1].copy())
+    words = OnnxDBNet(dbnet).dbnet.words(rgb)
     assert words[truth].mean() > 0.99
     assert words.sum() < 3 * np.prod(cv2.boundingRect(truth.view(np.uint8))[2:])
 
