@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from .layers import channels_last, resize
 
-_NOISE_VARIANCE = 0.01  # about six grey levels, in normalised units: flat areas are not amplified past it
+NOISE_VARIANCE = 0.01  # about six grey levels, in normalised units: flat areas are not amplified past it
 
 
 def _blocks_as_channels(x: Tensor) -> Tensor:
@@ -25,7 +25,7 @@ def local_contrast(x: Tensor) -> Tensor:
 
     detail = x - resize(surroundings(F.avg_pool2d(x, 4, ceil_mode=True)), x.shape[2:])
     variance = surroundings(F.avg_pool2d(detail * detail, 4, ceil_mode=True).mean(1, keepdim=True))
-    return detail * resize((variance + _NOISE_VARIANCE).rsqrt(), x.shape[2:])
+    return detail * resize((variance + NOISE_VARIANCE).rsqrt(), x.shape[2:])
 
 
 class GatedRefinement(nn.Module):
