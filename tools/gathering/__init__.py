@@ -1,0 +1,1 @@
+"""The parts of gather_data.py."""
