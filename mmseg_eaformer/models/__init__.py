@@ -8,15 +8,21 @@ from .head import EAFormerHead
 from .learned_edges import LearnedEdges
 from .losses import TextLoss
 from .neck import TextEdgeExtractor
+from .pyramid import PyramidEncoder
 from .segmentor import EAFormer
+from .stroke_encoder import GatedStrokeEncoder
+from .subpixel_head import SubpixelHead
 
 __all__ = [
     "CannyEdges",
     "EAFormer",
     "EAFormerHead",
     "EdgeGuidedMiT",
+    "GatedStrokeEncoder",
     "LearnedEdges",
     "OnnxDBNet",
+    "PyramidEncoder",
+    "SubpixelHead",
     "TextAreaDetector",
     "TextEdgeExtractor",
     "TextLoss",

@@ -15,7 +15,7 @@ from mmengine.dataset import BaseDataset
 from mmseg.datasets import BaseSegDataset
 from mmseg.evaluation import IoUMetric
 
-from eaformer.extras import import_onnx_package, onnx_session_options
+from eaformer.extras import import_onnx_package
 from eaformer.files import write_atomically
 from eaformer.images.pictures import encode_png
 from mmseg_eaformer import Predictor
@@ -92,7 +92,7 @@ def onnx(args: Namespace) -> None:
     for name, model in models.items():
         with TemporaryDirectory() as folder:
             export_onnx(copy.deepcopy(model), path := f"{folder}/model.onnx")
-            session = onnxruntime.InferenceSession(path, onnx_session_options(), ["CPUExecutionProvider"])
+            session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
         works = {
             "torch, fp32": partial(Predictor(model, "cpu", scale=1, precision="fp32"), rgb),
             "ONNX Runtime": partial(session.run, None, {"image": rgb[None]}),
