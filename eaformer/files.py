@@ -3,7 +3,7 @@
 import json
 import os
 import uuid
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,24 +15,40 @@ PathLike = str | os.PathLike[str]
 
 def find_files(folder: PathLike, suffixes: Collection[str]) -> list[Path]:
     """The files at any depth with one of the lower-case suffixes, in any case. Sorted, none hidden."""
+    return [path for path in walk(folder) if path.suffix.lower() in suffixes]
+
+
+def walk(folder: PathLike, on_error: Callable[[OSError], None] | None = None) -> Iterator[Path]:
+    """Every file at any depth, sorted, none hidden. With ``on_error``, a closed folder does not end it."""
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder.")
-    return sorted(_walk(Path(folder), suffixes, ancestors=frozenset()))
+    return _walk(Path(folder), on_error, ancestors=frozenset())
 
 
-def _walk(folder: Path, suffixes: Collection[str], ancestors: frozenset[Path]) -> list[Path]:
+def _walk(
+    folder: Path, on_error: Callable[[OSError], None] | None, ancestors: frozenset[Path]
+) -> Iterator[Path]:
     # Data sets are often put together from links, and a link may lead back up.
-    if folder.resolve() in ancestors:
-        return []
-    found = []
-    for entry in folder.iterdir():
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            found += _walk(entry, suffixes, ancestors | {folder.resolve()})
-        elif entry.suffix.lower() in suffixes:
-            found.append(entry)
-    return found
+    real = real_path(folder)
+    if real in ancestors:
+        return
+    try:
+        names = sorted(entry.name for entry in folder.iterdir())
+    except OSError as error:
+        if on_error is None:
+            raise
+        on_error(error)
+        return
+    for path in (folder / name for name in names if not name.startswith(".")):
+        if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises for a link into a closed folder
+            yield from _walk(path, on_error, ancestors | {real})
+        else:
+            yield path
+
+
+def real_path(path: PathLike) -> Path:
+    """Like ``Path.resolve``, which raises a RuntimeError on a loop of links before Python 3.13."""
+    return Path(os.path.realpath(path))
 
 
 def read_json(path: PathLike) -> Any:

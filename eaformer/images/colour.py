@@ -9,6 +9,9 @@ _STRIP_PIXELS = 1 << 20
 _WHITE, _GREY, _BLACK = 255, 128, 0
 _LEAST_CONTRAST = 48
 _NEGLIGIBLE_SHARE = 0.1
+_WHITE_LEVELS = [2**bits - 1 for bits in (1, 8, 10, 12, 14, 16)]  # what scanners and cameras write
+_OVERSHOOT = 1.1  # sharpening and resampling push floats a little above white
+_MOST_SAMPLES = 1_000_000
 
 
 def is_deep(image: Image.Image) -> bool:
@@ -20,7 +23,7 @@ def rgb_pixels(image: Image.Image) -> np.ndarray:
     """(height, width, 3) uint8, with transparent parts on a ground that keeps the rest visible."""
     if is_deep(image):
         grey = np.asarray(image)
-        image = Image.fromarray(to_8_bits(grey, white=_white_level(grey)))
+        image = Image.fromarray(to_8_bits(grey, white=white_level(grey)))
     elif image.has_transparency_data:
         image = _on_contrasting_ground(image if image.mode == "RGBA" else image.convert("RGBA"))
     # In strips, because Pillow makes two whole copies on the way to an array.
@@ -38,14 +41,28 @@ def to_8_bits(values: np.ndarray, white: float) -> np.ndarray:
     return np.rint(scaled.clip(0, 255, out=scaled), out=scaled).astype(np.uint8)
 
 
-def _white_level(grey: np.ndarray) -> float:
-    if grey.dtype.itemsize == 2:
-        return 65535
-    # 32-bit files state no range: take the smallest usual one that holds the values.
-    brightest = float(grey.max())
+def white_level(values: np.ndarray) -> float:
+    """The value that stands for white: the top of the smallest usual range that holds the picture.
+
+    Files do not state it reliably. A 12-bit scan is often saved as it is in a 16-bit file.
+    """
+    brightest = float(values.max())
     if not np.isfinite(brightest):
         raise InputError("the picture has values that are not finite.")
-    return next((level for level in (1, 255, 65535) if brightest < level + 1), brightest)
+    if values.dtype.kind == "f":  # highlights may lie far above white, so the bulk of the values decides
+        lit = values[values > 0]
+        lit = lit[:: lit.size // _MOST_SAMPLES + 1]
+        if brightest <= 1 or np.median(lit) < 2:
+            return 1
+        brightest = float(np.quantile(lit, 0.999)) / _OVERSHOOT
+    return next((level for level in _WHITE_LEVELS if brightest <= level), brightest)
+
+
+def deep_to_8_bits(pixels: np.ndarray) -> np.ndarray:
+    """uint16 pixels with any channels. Opacity has a range of its own."""
+    if pixels.shape[2:] in ((2,), (4,)):
+        return np.dstack([deep_to_8_bits(pixels[..., :-1]), deep_to_8_bits(pixels[..., -1])])
+    return to_8_bits(pixels, white_level(pixels))
 
 
 def _on_contrasting_ground(image: Image.Image) -> Image.Image:

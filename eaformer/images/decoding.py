@@ -1,63 +1,51 @@
 """Opening picture files with Pillow: the formats, the size limit, and failures as ``InputError``."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
 from ..errors import InputError
 from ..files import PathLike
+from .formats import FORMAT_NAMES, HEADER_BYTES, format_of
 
 MAX_PIXELS = 250_000_000
 
-_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF"]
-_HEIF_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
+# Pillow's own size limit is lower than ours, and is one setting for all threads, so we must not change it.
+# Its check is wrapped instead: our reads use ``check_size``, and all other code gets the check as it was.
+_is_our_read = ContextVar("is_our_read", default=False)
+_pillows_check: Any = getattr(Image, "_decompression_bomb_check", None)
 
 
-class _PillowLimitLifted:
-    """Switches Pillow's lower, global size limit off for as long as any thread is inside."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._readers = 0
-        self._limit: int | None = None
-
-    def __enter__(self) -> None:
-        with self._lock:
-            if self._readers == 0:
-                self._limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
-            self._readers += 1
-
-    def __exit__(self, *exception: object) -> None:
-        with self._lock:
-            self._readers -= 1
-            if self._readers == 0:
-                Image.MAX_IMAGE_PIXELS = self._limit
+def _check_unless_our_read(*args: Any, **kwargs: Any) -> None:
+    if not _is_our_read.get():
+        _pillows_check(*args, **kwargs)
 
 
-_pillow_limit_lifted = _PillowLimitLifted()
+Image._decompression_bomb_check = _check_unless_our_read
 
 
 @contextmanager
 def decoding(name: PathLike) -> Iterator[None]:
-    """Surrounds calls that make Pillow read from a file."""
+    """Surrounds calls that make a decoder read from a file."""
+    token = _is_our_read.set(True)
     try:
-        with _pillow_limit_lifted:
-            yield
+        yield
     except MemoryError:
         raise
     except InputError as error:
         raise InputError(f"{name}: {error}") from error
     except UnidentifiedImageError as error:
-        raise InputError(
-            f"{name}: not a JPEG, PNG, WebP, TIFF, BMP, GIF or HEIC picture, or its header is corrupt."
-        ) from error
+        raise InputError(f"{name}: the picture's header is corrupt or truncated.") from error
     except Exception as error:  # Pillow's parsers raise almost any type on damaged data
         cause = getattr(error, "strerror", None) or f"the picture is corrupt or truncated ({error})"
         raise InputError(f"{name}: {cause}.") from error
+    finally:
+        _is_our_read.reset(token)
 
 
 @contextmanager
@@ -67,7 +55,7 @@ def open_image(path: PathLike) -> Iterator[Image.Image]:
         file = Path(path).open("rb")  # noqa: SIM115 - closed below, where the caller's errors stay its own
     with file:
         with decoding(path):
-            image = Image.open(file, formats=_formats_for(file.read(12)))
+            image = _open_by_content(file)
         try:
             yield image
         finally:
@@ -84,14 +72,24 @@ def check_size(width: int, height: int) -> None:
         raise InputError("the picture has no pixels.")
 
 
-def _formats_for(header: bytes) -> list[str]:
+def _open_by_content(file: BinaryIO) -> Image.Image:
+    header = file.read(HEADER_BYTES)
+    file.seek(0)
     if not header:
         raise InputError("the file is empty.")
-    if header[4:8] != b"ftyp" or header[8:12] not in _HEIF_BRANDS:
-        return _FORMATS
+    kind = format_of(header)
+    if kind is None:
+        raise InputError(f"not a {FORMAT_NAMES} file. Convert it to one of these.")
+    if kind == "PDF":
+        raise InputError("a PDF cannot be used here. Save its page as a PNG.")
+    if kind == "AVIF" and find_spec("PIL._avif") is None:
+        raise InputError(
+            "this Pillow cannot read AVIF: run `pip install --upgrade --force-reinstall pillow`."
+        )
+    if kind != "HEIF":
+        return Image.open(file, formats=[kind])
     if find_spec("pillow_heif") is None:
         raise InputError("reading HEIC needs another package: run `pip install pillow-heif`.")
-    import pillow_heif
+    from pillow_heif import HeifImageFile
 
-    pillow_heif.register_heif_opener()
-    return ["HEIF"]
+    return HeifImageFile(file)  # registering the opener would change what the caller's Image.open accepts

@@ -1,5 +1,7 @@
 """Colour of 16 bits a channel, of which Pillow keeps only the high bytes."""
 
+import re
+
 import cv2
 import numpy as np
 from PIL import Image
@@ -8,12 +10,14 @@ from ..errors import InputError
 from ..files import PathLike
 from .colour import is_deep
 
+_SIXTEEN_BITS = re.compile(r";16|'RGB', 65535")  # in a decoder's arguments; the second is a PPM's
+
 
 def is_deep_colour(image: Image.Image) -> bool:
     """Known only until the image is loaded."""
-    if image.format not in ("PNG", "TIFF") or image.mode == "CMYK" or is_deep(image):
+    if image.format not in ("PNG", "PPM", "TIFF") or image.mode == "CMYK" or is_deep(image):
         return False
-    return any(";16" in str(tile[3]) for tile in getattr(image, "tile", ()))
+    return any(_SIXTEEN_BITS.search(str(tile[3])) for tile in getattr(image, "tile", ()))
 
 
 def with_low_bytes(high_bytes: np.ndarray, path: PathLike, frame: int) -> np.ndarray:
@@ -22,6 +26,7 @@ def with_low_bytes(high_bytes: np.ndarray, path: PathLike, frame: int) -> np.nda
     for page in cv2.imdecodemulti(data, cv2.IMREAD_UNCHANGED, range=(frame, frame + 1))[1]:
         pixels = cv2.cvtColor(page, cv2.COLOR_BGR2RGBA if page.shape[2] == 3 else cv2.COLOR_BGRA2RGBA)
         pixels = np.ascontiguousarray(pixels[..., : high_bytes.shape[2]])
-        if np.array_equal(pixels[..., :3] // 256, high_bytes[..., :3]):
+        ours, pillows = (pixels[..., :3] // 256).astype(np.uint8), high_bytes[..., :3]
+        if ours.shape == pillows.shape and cv2.absdiff(ours, pillows).max() <= 1:  # Pillow rounds a PPM
             return pixels
     raise InputError("its 16-bit colours cannot be read exactly. Save it as a PNG.")

@@ -16,12 +16,16 @@ def swaps_axes(orientation: int) -> bool:
     return orientation >= 5
 
 
+def exif_of(image: Image.Image) -> Image.Exif:
+    try:
+        return image.getexif()
+    except (SyntaxError, ValueError, struct.error):  # viewers show a picture whose EXIF block is damaged
+        return Image.Exif()
+
+
 def orientation_of(image: Image.Image) -> int:
     """1 to 8. Pillow turns a TIFF while loading it, so for a loaded picture this is what is left to do."""
-    try:
-        orientation = image.getexif().get(ExifTags.Base.Orientation)
-    except (SyntaxError, ValueError, struct.error):  # viewers show a picture whose EXIF block is damaged
-        return UPRIGHT
+    orientation = exif_of(image).get(ExifTags.Base.Orientation)
     return orientation if isinstance(orientation, int) and 1 <= orientation <= 8 else UPRIGHT
 
 

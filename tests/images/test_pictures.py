@@ -1,6 +1,7 @@
 import io
 import struct
-import threading
+import subprocess
+import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,10 +10,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageOps, TiffImagePlugin
+from PIL import Image, ImageOps, TiffImagePlugin, features
 
 from eaformer.errors import InputError
 from eaformer.images import decoding
+from eaformer.images.documents import open_document
 from eaformer.images.pictures import (
     count_pages,
     encode_png,
@@ -53,6 +55,8 @@ def file_with(tmp_path_factory):
         ("TIFF", "CMYK", 0),
         ("PNG", "RGBA", 0),
         ("PNG", "P", 0),
+        ("JPEG2000", "RGB", 0),
+        ("PPM", "RGB", 0),
     ],
 )
 def test_every_format_gives_the_plain_pixels_whatever_its_suffix(file_with, file_format, mode, tolerance):
@@ -68,6 +72,78 @@ def test_every_format_gives_the_plain_pixels_whatever_its_suffix(file_with, file
 def test_16_bits_are_scaled(file_with, suffix, pixels):
     data = cv2.imencode(suffix, np.atleast_3d(pixels)[..., ::-1].astype(np.uint16) * 257)[1].tobytes()
     assert (read_picture(file_with(data)) == np.atleast_3d(pixels)).all()
+
+
+@pytest.mark.parametrize("bits", [8, 10, 12, 14, 16])
+@pytest.mark.parametrize("suffix", [".png", ".tif", ".pnm"])
+@pytest.mark.parametrize("pixels", [GREY, RGB])
+def test_fewer_bits_in_a_16_bit_file_give_the_8_bit_picture(file_with, bits, suffix, pixels):
+    deep = np.rint(np.atleast_3d(pixels) / 255 * (2**bits - 1)).astype(np.uint16)
+    path = file_with(cv2.imencode(suffix, deep[..., ::-1])[1].tobytes())
+    for picture in (read_picture(path), to_rgb(deep), to_rgb(Image.open(path))):
+        assert (picture == np.atleast_3d(pixels)).all()
+
+
+@pytest.mark.parametrize(("white", "highlight"), [(1, 1.2), (1, 3), (1, 900), (255, 300), (4095, 4095)])
+def test_a_few_floats_above_white_do_not_darken_the_rest(file_with, white, highlight):
+    values = (GREY / 255 * white).astype(np.float32)
+    values[0, 0] = highlight
+    picture = read_picture(file_with(encoded(Image.fromarray(values), "TIFF")))
+    assert np.array_equal(picture[1:, :, 0], GREY[1:])
+    assert picture[0, 0, 0] == 255
+
+
+@pytest.mark.parametrize("ground", [0, 10])
+def test_a_little_bright_text_in_dark_floats_is_not_taken_for_highlights(ground):
+    values = np.full((100, 100), ground, np.float32)
+    values[0, :5] = 200
+    assert np.array_equal(to_rgb(Image.fromarray(values))[..., 0], values)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize(
+    "options", [{}, dict(subsampling=0), dict(subsampling=1), dict(progressive=True), dict(keep_rgb=True)]
+)
+def test_a_jpeg_has_pillows_pixels_and_is_refused_wherever_it_is_cut(file_with, mode, options):
+    data = encoded(Image.fromarray(np.tile(RGB, (3, 3, 1))[:91, :133]).convert(mode), "JPEG", **options)
+    assert np.array_equal(read_picture(file_with(data)), Image.open(io.BytesIO(data)).convert("RGB"))
+    for length in range(10, len(data) - 10, 97):
+        with pytest.raises(InputError, match="truncated"):
+            read_picture(file_with(data[:length]))
+
+
+@pytest.mark.parametrize("file_format", ["JPEG", "PNG", "TIFF"])
+@pytest.mark.parametrize(
+    ("orientation", "dpi", "expected"),
+    [(1, (200, 100), (200, 100)), (6, (200, 100), (100, 200)), (6, None, None)],
+)
+def test_the_resolution_turns_with_the_picture_and_is_never_made_up(
+    file_with, file_format, orientation, dpi, expected
+):
+    exif = Image.Exif()
+    exif[274] = orientation
+    data = encoded(Image.fromarray(RGB), file_format, exif=exif, **(dict(dpi=dpi) if dpi else {}))
+    with open_document(file_with(data)) as document:
+        assert document.read(0).dpi == pytest.approx(expected, abs=0.02)
+
+
+def test_avif_is_read_or_the_message_says_what_to_install(file_with):
+    if "avif" in features.get_supported_modules():
+        data = encoded(Image.fromarray(RGB), "AVIF", quality=100, subsampling="4:4:4")
+        assert abs(read_picture(file_with(data)).astype(int) - RGB).max() <= 3
+    else:
+        with pytest.raises(InputError, match="pip install"):
+            read_picture(file_with(b"\0\0\0\x18ftypavif" + bytes(40)))
+
+
+def test_every_picture_of_a_heic_is_read_and_no_opener_is_registered(tmp_path):
+    heif = pytest.importorskip("pillow_heif").from_pillow(Image.fromarray(RGB))
+    heif.add_from_pillow(Image.fromarray(~RGB[:16]))
+    heif.save(tmp_path / "a.heic", quality=-1, chroma=444, primary_index=1)
+    for page, expected in zip(read_pages(tmp_path / "a.heic"), [RGB, ~RGB[:16]], strict=True):
+        assert abs(page.astype(int) - expected).max() <= 3
+    code = "import eaformer, PIL.Image; list(eaformer.read_pages('%s')); print('HEIF' in PIL.Image.OPEN)"
+    assert subprocess.check_output([sys.executable, "-c", code % (tmp_path / "a.heic")]).strip() == b"False"
 
 
 def test_a_picture_of_many_strips_is_whole(file_with):
@@ -189,19 +265,18 @@ def test_the_size_limit_is_ours_and_is_taken_from_the_header(file_with):
 
 
 @pytest.mark.filterwarnings("error")
-def test_pillows_limit_comes_back_after_overlapping_reads(file_with, monkeypatch):
+@pytest.mark.parametrize("file_format", FORMATS)
+def test_pillows_limit_binds_other_threads_all_the_while_and_never_us(file_with, monkeypatch, file_format):
+    path = file_with(encoded(Image.fromarray(RGB), file_format))
     monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
-    path = file_with(encoded(Image.fromarray(RGB), "TIFF"))
-    together = threading.Barrier(4)
-
-    def read(_):
+    assert read_picture(path).shape == RGB.shape
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(int).result()  # the thread is older than our read, and inherits nothing from it
         with decoding.decoding(path):
-            together.wait(timeout=10)
-        return read_picture(path)
-
-    with ThreadPoolExecutor(4) as pool:
-        assert all(np.array_equal(picture, RGB) for picture in pool.map(read, range(16)))
-    assert Image.MAX_IMAGE_PIXELS == 10
+            assert Image.MAX_IMAGE_PIXELS == 10
+            assert isinstance(pool.submit(Image.open, path).exception(), Image.DecompressionBombError)
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(path)
 
 
 @pytest.mark.parametrize(
