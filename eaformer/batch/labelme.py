@@ -1,36 +1,25 @@
 """Words as a LabelMe file."""
 
-import json
+import base64
 import os
-import zlib
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
+import cv2
+import numpy as np
+
 from ..editing.words import Word
-from ..errors import InputError
-from ..files import read_json, write_atomically
+from ..files import real_path
+from .tasks import Task
 
 
-def _signature(document: dict[str, Any]) -> str:
-    """LabelMe keeps fields that it does not know, so only a checksum tells whether a file was edited."""
-    labels = json.dumps([document.get("shapes"), document.get("flags")])
-    return f"mmseg_eaformer {zlib.crc32(labels.encode()):08x}"
+def image_path(task: Task) -> str:
+    """LabelMe needs the way from its file to the picture. It is relative wherever it can be."""
+    picture, folder = real_path(task.job.source), task.job.stem.parent
+    return os.path.relpath(picture, folder) if picture.drive == folder.drive else str(picture)
 
 
-def _holds_only_predictions(path: Path) -> bool:
-    try:
-        document = read_json(path)
-    except InputError:
-        return False
-    return isinstance(document, dict) and document.get("generator") == _signature(document)
-
-
-def write_labelme(path: Path, words: Sequence[Word], picture: Path, shape: tuple[int, ...]) -> None:
-    if path.exists() and not _holds_only_predictions(path):
-        raise InputError(
-            f"{path} was made or edited elsewhere, so it is kept. Move it, or choose another folder."
-        )
+def labelme_document(words: Sequence[Word], task: Task, rgb: np.ndarray) -> dict[str, Any]:
     shapes = [
         {
             "label": "text",
@@ -42,15 +31,19 @@ def write_labelme(path: Path, words: Sequence[Word], picture: Path, shape: tuple
         }
         for word in words
     ]
-    picture = picture.resolve()
-    same_drive = picture.drive == path.drive
-    document: dict[str, Any] = {
+    # LabelMe cannot open a PDF, and would show the first page for every page of a TIFF.
+    needs_copy = task.document.page_count > 1 or task.job.source.suffix.lower() == ".pdf"
+    return {
         "version": "5.0.1",
         "flags": {},
         "shapes": shapes,
-        "imagePath": os.path.relpath(picture, path.parent) if same_drive else str(picture),
-        "imageData": None,
-        "imageHeight": shape[0],
-        "imageWidth": shape[1],
+        "imagePath": image_path(task),
+        "imageData": _as_jpeg_in_base64(rgb) if needs_copy else None,
+        "imageHeight": rgb.shape[0],
+        "imageWidth": rgb.shape[1],
     }
-    write_atomically(path, json.dumps(document | {"generator": _signature(document)}).encode())
+
+
+def _as_jpeg_in_base64(rgb: np.ndarray) -> str:
+    jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 75])[1]
+    return base64.b64encode(jpeg.tobytes()).decode()

@@ -1,39 +1,53 @@
-"""The pictures that prediction writes."""
+"""The kinds of result, and the files that hold them."""
 
 import struct
 import zlib
-from pathlib import Path
+from enum import Enum
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from ..files import write_atomically
 from ..images.pictures import encode_png
+from ..images.resolution import Dpi
+from .stamps import PNG_HEADER_BYTES, Stamp, png_chunk, stamped_json, stamped_png
 
-_PNG_HEADER_BYTES = 33
+_INCHES_PER_METRE = 1 / 0.0254
 _TINT = np.array([[0.4, 0, 0, 153], [0, 0.4, 0, 0], [0, 0, 0.4, 77]])  # towards a strong pink
 
 
-def _chunk(kind: bytes, data: bytes) -> bytes:
-    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+class Kind(Enum):
+    """The values end the files' names."""
+
+    MASK = ".png"
+    OVERLAY = ".overlay.png"
+    PROBABILITY = ".probability.png"
+    WORDS = ".json"
+    BILEVEL = ".bilevel.png"
+    ERASED = ".erased.png"
+    LAYER = ".text.png"
 
 
-_SIGNATURE = _chunk(b"tEXt", b"Software\0mmseg_eaformer")
+class Picture(NamedTuple):
+    pixels: np.ndarray  # grey, RGB or RGBA; bool is written with one bit a pixel
+    icc_profile: bytes | None = None
 
 
-def write_output(path: Path, pixels: np.ndarray, icc_profile: bytes | None = None) -> None:
-    """A PNG that names this package as its maker, so that a later run can tell it from a user's picture."""
-    png = encode_png(pixels)
-    profile = _chunk(b"iCCP", b"ICC\0\0" + zlib.compress(icc_profile)) if icc_profile else b""
-    write_atomically(path, png[:_PNG_HEADER_BYTES] + _SIGNATURE + profile + png[_PNG_HEADER_BYTES:])
+Result = Picture | dict[str, Any]
 
 
-def is_own_output(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return file.read(_PNG_HEADER_BYTES + len(_SIGNATURE)).endswith(_SIGNATURE)
-    except OSError:
-        return False
+def encode(result: Result, stamp: Stamp, dpi: Dpi | None = None) -> bytes:
+    """A PNG or JSON file."""
+    if isinstance(result, dict):
+        return stamped_json(result, stamp)
+    png, chunks = encode_png(result.pixels, one_bit=result.pixels.dtype == bool), b""
+    if dpi:
+        chunks += png_chunk(
+            b"pHYs", struct.pack(">IIB", *(round(dots * _INCHES_PER_METRE) for dots in dpi), 1)
+        )
+    if result.icc_profile:
+        chunks += png_chunk(b"iCCP", b"ICC\0\0" + zlib.compress(result.icc_profile))
+    return stamped_png(png[:PNG_HEADER_BYTES] + chunks + png[PNG_HEADER_BYTES:], stamp)
 
 
 def overlay(rgb: np.ndarray, mask: np.ndarray) -> np.ndarray:

@@ -1,116 +1,113 @@
-"""Predicting many files, several at a time."""
+"""Working on many pages at once, within a bound on memory."""
 
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from dataclasses import dataclass, field
-from pathlib import Path
-from threading import Lock
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack, suppress
+from typing import NamedTuple
 
-import cv2
-import numpy as np
-import torch
-
-from ..editing.effects import find_effects
-from ..editing.erasing import erase
 from ..errors import InputError
-from ..images.originals import Original, read_originals
-from ..images.pictures import count_pages, read_pages
-from ..prediction.predictor import Predictor
-from .labelme import write_labelme
+from ..images.documents import open_document
+from ..images.pictures import count_pages
 from .naming import Job
-from .outputs import overlay, write_output
+from .stamps import file_checksum
+from .tasks import Outcome, Policy, Task, Work, attempt, describe
 
-_MOST_WORKERS = 4  # each holds a picture in memory, and Python's lock would stall more
-_LARGE_PICTURE = 16_000_000  # pixels
+_MOST_WORKERS = 16  # Python's lock would stall more; further cores go to each worker's threads
+_HUGE_PAGE = 16_000_000  # pixels: such a page has the memory and all the cores to itself
+_PIXELS_PER_WORKER = 8_000_000  # pages in progress hold this much in all, or two of the largest if more
+_PAGES_PER_WORKER = 2  # one in progress and one waiting, so that no worker idles between small pictures
 
 
-@contextmanager
-def _threads(count: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(count)
+class _Running(NamedTuple):
+    pixels: int
+    task: Task
+
+
+def run_batch(jobs: Sequence[Job], work: Work, policy: Policy, cores: int) -> Generator[Outcome, None, None]:
+    """An outcome for each page, as it is finished. Closing the generator waits only for the pages begun.
+
+    Each page gets a core of its own, which is faster than all cores on one page after another.
+    """
+    workers = _count_workers(jobs, cores)
+    work.start(cores // workers)
+    return _outcomes(jobs, work, policy, cores, workers)
+
+
+def _outcomes(
+    jobs: Sequence[Job], work: Work, policy: Policy, cores: int, workers: int
+) -> Generator[Outcome, None, None]:
+    budget = max(workers * _PIXELS_PER_WORKER, 2 * _HUGE_PAGE)
+    running: dict[Future[Outcome], _Running] = {}
+    files = _OpenFiles()
+
+    def finish_some() -> Iterator[Outcome]:
+        for future in wait(running, return_when=FIRST_COMPLETED).done:
+            files.page_done(running.pop(future).task)
+            yield future.result()
+
+    pool = ThreadPoolExecutor(workers)
     try:
-        yield
-    finally:
-        torch.set_num_threads(before)
-
-
-@dataclass(frozen=True)
-class BatchRun:
-    predictor: Predictor
-    overlay: bool = False
-    probability: bool = False
-    skip_existing: bool = False
-    words: bool = False
-    erased: bool = False
-    _cores: int = field(default_factory=torch.get_num_threads, init=False)
-    _large_turn: Lock = field(default_factory=Lock, init=False)
-
-    def _targets(self, stem: str) -> dict[str, Path]:
-        extras = [kind for kind in ("overlay", "probability", "erased") if getattr(self, kind)]
-        targets = {kind: Path(f"{stem}.{kind}.png") for kind in extras} | {"mask": Path(f"{stem}.png")}
-        return targets | ({"words": Path(f"{stem}.json")} if self.words else {})
-
-    def _predict_file(self, job: Job) -> None:
-        pages = count_pages(job.source)
-        stems = [f"{job.stem}.page{page + 1:03d}" for page in range(pages)] if pages > 1 else [str(job.stem)]
-        targets = [self._targets(stem) for stem in stems]
-        done = [self.skip_existing and all(path.exists() for path in paths.values()) for paths in targets]
-        if all(done):
-            return
-        originals = read_originals(job.source) if self.erased else iter(())
-        for rgb, paths, is_done in zip(read_pages(job.source), targets, done, strict=True):
-            if is_done:
-                next(originals, None)
-                continue
-            with self._turn(rgb):
-                self._predict_page(job, rgb, originals, paths)
-
-    @contextmanager
-    def _turn(self, rgb: np.ndarray) -> Iterator[None]:
-        """Large pictures go one at a time, with all the cores, which bounds the memory."""
-        if rgb.shape[0] * rgb.shape[1] < _LARGE_PICTURE:
-            yield
-            return
-        with self._large_turn, _threads(self._cores):
-            yield
-
-    def _predict_page(
-        self, job: Job, rgb: np.ndarray, originals: Iterator[Original], paths: dict[str, Path]
-    ) -> None:
-        try:
-            prediction = self.predictor(rgb)
-        except InputError as error:
-            raise InputError(f"{job.source}: {error}") from error
-        if self.overlay:
-            write_output(paths["overlay"], overlay(rgb, prediction.mask))
-        if self.probability:
-            write_output(paths["probability"], cv2.convertScaleAbs(prediction.probability, alpha=255))
-        write_output(paths["mask"], prediction.mask)
-        if self.erased:
-            original = next(originals)  # decoded only now that the network has freed its memory
-            hole = find_effects(original.pixels, prediction.mask)
-            write_output(paths["erased"], erase(original.pixels, hole), original.icc_profile)
-        if self.words:
-            write_labelme(paths["words"], prediction.words, job.source, rgb.shape)
-
-    def _attempt(self, job: Job) -> str | None:
-        try:
-            self._predict_file(job)
-        except (InputError, OSError) as error:
-            return str(error)
-        return None
-
-    def __call__(self, jobs: Sequence[Job]) -> Generator[str | None, None, None]:
-        """For each job in turn, what went wrong, or ``None``.
-
-        One worker reads or writes while another runs the network. They divide the cores between them,
-        which is faster than all cores on one picture.
-        """
-        workers = max(min(len(jobs), max(self._cores, 2), _MOST_WORKERS), 1)
-        with _threads(max(self._cores // workers, 1)):
-            pool = ThreadPoolExecutor(workers)
+        for job in jobs:
             try:
-                yield from pool.map(self._attempt, jobs)
-            finally:
-                pool.shutdown(cancel_futures=True)
+                tasks = files.open(job)
+            except Exception as error:
+                yield Outcome((describe(error, str(job.source)),))
+                continue
+            for task in tasks:
+                pixels = _pixel_count(task)
+                is_huge = pixels >= _HUGE_PAGE
+                share = budget if is_huge else pixels
+                while (
+                    len(running) >= _PAGES_PER_WORKER * workers
+                    or sum(other.pixels for other in running.values()) + share > budget
+                ):
+                    yield from finish_some()
+                future = pool.submit(attempt, task, work, policy, cores if is_huge else cores // workers)
+                running[future] = _Running(share, task)
+        while running:
+            yield from finish_some()
+    finally:
+        pool.shutdown(cancel_futures=True)
+        files.close()
+
+
+def _count_workers(jobs: Sequence[Job], cores: int) -> int:
+    most, pages = min(cores, _MOST_WORKERS), 0
+    if len(jobs) >= most:
+        return most
+    for job in jobs:
+        with suppress(InputError, MemoryError):  # reported when its turn comes
+            pages += count_pages(job.source)
+    return max(min(pages, most), 1)
+
+
+def _pixel_count(task: Task) -> int:
+    try:
+        return max(task.document.pixel_count(task.index), 1)
+    except (InputError, MemoryError):  # reading the page will report it
+        return 1
+
+
+class _OpenFiles:
+    """Keeps each file open until its last page is done."""
+
+    def __init__(self) -> None:
+        self._closers: dict[Job, ExitStack] = {}
+        self._pages_left: dict[Job, int] = {}
+
+    def open(self, job: Job) -> list[Task]:
+        with ExitStack() as stack:
+            document = stack.enter_context(open_document(job.source))
+            checksum = file_checksum(job.source)
+            self._closers[job], self._pages_left[job] = stack.pop_all(), document.page_count
+        return [Task(job, document, checksum, index) for index in range(document.page_count)]
+
+    def page_done(self, task: Task) -> None:
+        self._pages_left[task.job] -= 1
+        if not self._pages_left[task.job]:
+            del self._pages_left[task.job]
+            self._closers.pop(task.job).close()
+
+    def close(self) -> None:
+        for closer in self._closers.values():
+            closer.close()

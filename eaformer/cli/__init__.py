@@ -30,6 +30,9 @@ COMMANDS = {
     "configs": Command(_PLUGIN, "copy the shipped configs into a folder"),
 }
 
+_PLUGIN_PACKAGES = ("matplotlib", "mmcv", "mmengine", "mmseg", "torch")
+_DISTRIBUTIONS = {"cv2": "opencv-python-headless", "fontTools": "fonttools", "PIL": "pillow"}
+
 
 def _choose_command(words: Sequence[str]) -> str:
     parser = argparse.ArgumentParser(prog="eaformer", description="Pixel-exact text masks from pictures.")
@@ -46,6 +49,17 @@ def _run(name: str, words: Sequence[str]) -> int:
     return module.run(parser.parse_args(words))
 
 
+def _what_to_install(command: str, module: str) -> str:
+    if COMMANDS[command].package == _PLUGIN and module in _PLUGIN_PACKAGES:
+        return (
+            f"this command needs PyTorch and MMSegmentation, and {module} is not installed. "
+            'In the project\'s folder, run `pip install ".[onedl]"`.'
+        )
+    return (
+        f"this needs a package that is not installed. Run `pip install {_DISTRIBUTIONS.get(module, module)}`."
+    )
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     name = _choose_command(words)
@@ -53,6 +67,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _run(name, words[1:])
     except (InputError, OSError) as error:
         print(f"eaformer {name}: {error}", file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        if not error.name or "." in error.name:  # a broken package, and not a missing one
+            raise
+        print(f"eaformer {name}: {_what_to_install(name, error.name)}", file=sys.stderr)
+        return 1
+    except MemoryError:
+        print(f"eaformer {name}: there is not enough memory.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130

@@ -81,13 +81,14 @@ def to_rgb(picture: Image.Image | np.ndarray) -> np.ndarray:
         return pixels if pixels.shape[2:] == (3,) else rgb_pixels(Image.fromarray(pixels))
 
 
-def encode_png(pixels: np.ndarray) -> bytes:
+def encode_png(pixels: np.ndarray, one_bit: bool = False) -> bytes:
     """A PNG file of grey, RGB or RGBA pixels. True becomes 255."""
     if pixels.dtype == bool:
         pixels = _array_to_8_bits(pixels)
     if pixels.shape[2:] in ((3,), (4,)):
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR if pixels.shape[2] == 3 else cv2.COLOR_RGBA2BGRA)
-    encoded, data = cv2.imencode(".png", pixels)  # OpenCV's defaults are its fastest settings
+    options = [cv2.IMWRITE_PNG_BILEVEL, 1] if one_bit else []  # OpenCV's defaults are its fastest settings
+    encoded, data = cv2.imencode(".png", pixels, options)
     if not encoded:
         raise InputError(f"An array of shape {pixels.shape} cannot be written as a PNG.")
     return data.tobytes()

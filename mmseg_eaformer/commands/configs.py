@@ -2,10 +2,10 @@
 
 import argparse
 import filecmp
-import shutil
 from pathlib import Path
 
 from eaformer.errors import InputError
+from eaformer.files import write_atomically
 
 from ..config_files import CONFIG_DIR
 
@@ -21,7 +21,6 @@ def run(args: argparse.Namespace) -> int:
         if source not in missing and not filecmp.cmp(source, target, shallow=False):
             raise InputError(f"{target} differs from the shipped config. Move it, or choose another folder.")
     for source, target in missing.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, target)
+        write_atomically(target, source.read_bytes())
     print(f"{len(copies)} configs are in {args.out}")
     return 0

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eaformer import Predictor
 from eaformer.cli import main
-from mmseg_eaformer import Predictor
 
 
 @pytest.fixture(scope="module")
@@ -116,23 +116,6 @@ def test_a_picture_beside_the_input_is_not_overwritten(tmp_path, save, word):
     assert read("a.jpg.png").any()
 
 
-def test_skip_existing_does_only_what_is_missing(tmp_path, save):
-    save("in/a.jpg", "in/b.jpg")
-    (tmp_path / "out").mkdir()
-    (tmp_path / "out/a.png").write_bytes(b"kept")
-    assert predict("in -o out --skip-existing") == 0
-    assert (tmp_path / "out/a.png").read_bytes() == b"kept"
-    assert read("out/b.png").any()
-
-
-def test_a_process_takes_only_its_share(tmp_path, save, monkeypatch):
-    save(*(f"in/{name}.jpg" for name in "abcde"))
-    monkeypatch.setenv("RANK", "1")
-    monkeypatch.setenv("WORLD_SIZE", "2")
-    assert predict("in -o out") == 0
-    assert files(tmp_path / "out") == {"b.png", "d.png"}
-
-
 def test_the_command_prints_nothing_but_its_own_output():
     done = subprocess.run([sys.executable, "-m", "mmseg_eaformer", "--help"], capture_output=True, text=True)
     assert done.stdout.startswith("usage: eaformer")
@@ -142,6 +125,31 @@ def test_the_command_prints_nothing_but_its_own_output():
 def test_under_torchrun_a_bad_picture_stops_no_other_process(tmp_path, save):
     save(*(f"in/{index}.jpg" for index in range(1, 6)))
     (tmp_path / "in/0.jpg").touch()
-    launcher = "-m torch.distributed.run --standalone --nproc-per-node 2 -m mmseg_eaformer predict in -o out"
+    launcher = "-m torch.distributed.run --standalone --nproc-per-node 2 -m eaformer predict in -o out"
     assert subprocess.run([sys.executable, *launcher.split()], capture_output=True).returncode == 1
     assert files(tmp_path / "out") == {f"{index}.png" for index in range(1, 6)}
+
+
+def run_without(packages, command):
+    code = f"import sys; sys.modules.update(dict.fromkeys({packages})); import eaformer.__main__"
+    return subprocess.run([sys.executable, "-c", code, *command.split()], capture_output=True, text=True)
+
+
+def test_help_needs_no_other_package():
+    assert run_without(["cv2", "numpy", "PIL", "torch", "tqdm"], "--help").stdout.startswith(
+        "usage: eaformer"
+    )
+
+
+@pytest.mark.parametrize(
+    ("packages", "command", "advice"),
+    [
+        (["torch", "mmseg"], "train data -o out", 'pip install ".[onedl]"'),
+        (["cv2"], "predict a.png -o out", "pip install opencv-python-headless"),
+    ],
+)
+def test_a_missing_package_is_met_with_what_to_install(packages, command, advice):
+    done = run_without(packages, command)
+    assert done.returncode == 1
+    assert advice in done.stderr
+    assert "Traceback" not in done.stderr

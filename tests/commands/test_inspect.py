@@ -38,4 +38,20 @@ def test_the_command_draws_any_picture_and_overwrites_none(tmp_path, shape):
     assert main(["inspect", picture, "-o", figure]) == 0
     assert Image.open(figure).width > 1500
     assert main(["inspect", picture, "-o", picture]) == main(["inspect", figure, "-o", picture]) == 1
+    assert main(["inspect", picture, "-o", picture, "--overwrite"]) == 1
     assert Image.open(picture).size == shape[::-1]
+
+
+def test_the_command_replaces_only_its_own_figure_of_the_same_picture(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("mmseg_eaformer.commands.inspect.draw_panels", lambda panels: panels["Picture"])
+    for colour in ("red", "blue"):
+        Image.new("RGB", (8, 8), colour).save(f"{colour}.png")
+    for options, status, shown in [
+        ("red.png", 0, (255, 0, 0)),
+        ("red.png --clusters 2", 0, (255, 0, 0)),
+        ("blue.png", 1, (255, 0, 0)),
+        ("blue.png --overwrite", 0, (0, 0, 255)),
+    ]:
+        assert main(["inspect", "-o", "figure.png", *options.split()]) == status
+        assert Image.open("figure.png").getpixel((0, 0)) == shown
