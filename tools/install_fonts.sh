@@ -26,8 +26,13 @@ names=(
     arphic-gkai00mp arphic-ukai cwtex-fs cwtex-heib cwtex-yen kouzan-mouhitsu aoyagi-kouzan-t lxgw-wenkai
     mplus nanum nanum-extra noto-cjk noto-cjk-extra rampart reggae rocknroll seto smiley-sans woowa-bm
     wqy-microhei wqy-zenhei yusei-magic
+    # Arabic, Hebrew, the Indic scripts and Thai
+    arabeyes arundina beng-extra deva-extra farsiweb gubbi gujr-extra hosny-amiri lohit-beng-bengali
+    lohit-deva lohit-gujr lohit-guru lohit-knda lohit-mlym lohit-orya lohit-taml lohit-telu nafees nakula
+    navilu noto-core sarai sil-ezra sil-scheherazade smc thai-tlwg-ttf
     # Icons, which are drawn as things that are not text
     elusive-icons font-awesome materialdesignicons-webfont symbola
 )
 
-apt-get install --yes --no-install-recommends "${names[@]/#/fonts-}"
+# culmus holds Hebrew fonts, and Pillow needs FriBiDi to shape text.
+apt-get install --yes --no-install-recommends "${names[@]/#/fonts-}" culmus libfribidi0

@@ -19,7 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--backgrounds", type=Path, metavar="DIR", help="photos without text (default: procedural)"
     )
     parser.add_argument(
-        "--fonts", type=Path, metavar="DIR", help="fonts (default: the system's and matplotlib's)"
+        "--fonts",
+        nargs="+",
+        metavar="DIR",
+        help="folders of fonts; the word 'system' stands for the system's and matplotlib's (default: system)",
     )
     parser.add_argument("--drawings", type=Path, metavar="DIR", help="clip art without text (default: none)")
     parser.add_argument(

@@ -11,15 +11,17 @@ from .chance import Chance
 from .colours import Colour
 from .fonts import FontLibrary
 from .glyphs import stroke_width
-from .lettering import Look, paint_letters
+from .lettering import Brush, Look, paint_letters
 from .ornaments import decorate, set_on_keys
 from .pictograms import Pictograms
 from .placement import Placement, Pose, choose_pose
+from .shaped_words import SHAPED_ALPHABETS
 from .textures import Shape
 from .typesetting import Block, Typeface, choose_typeface, set_line, set_paragraph, stack, stamp
 from .words import SQUARE_SCRIPTS
 
 SMALLEST_EM = 7.0  # lines of about 6 pixels
+_EFFECT_REACH = 0.55  # ems; a glow or shadow must fade out before the box that it is painted in ends
 
 
 def oversampling(em: float) -> float:
@@ -66,7 +68,9 @@ class Composer:
         length = min(face.em * rng.uniform(2, 12), self.side * oversampling(em) * rng.uniform(0.7, 1.3))
         if rng.happens(0.08):  # a house number, a key or an initial
             length = face.em * rng.uniform(0.2, 1.2)
-        if rng.happens(0.18 if face.script in SQUARE_SCRIPTS else 0.025):
+        if face.script not in SHAPED_ALPHABETS and rng.happens(
+            0.2 if face.script in SQUARE_SCRIPTS else 0.025
+        ):
             return set_line(rng, face, length, vertical=True)
         blocks = [set_line(rng, face, length)]
         gap = face.em * rng.uniform(0.05, 0.5)
@@ -123,34 +127,43 @@ class Composer:
     ) -> None:
         """Paints a block, unless it would write over other text. Panels do cover what is behind them."""
         rng, margin = self.rng, 3 + int(em * 0.3 if look.fancy or look.outlined else 0)
-        place = Placement(block.ink.shape, self.shape, centre, 1 / oversampling(em), pose, margin)
+        reach = 3 + int(em * _EFFECT_REACH) if look.glow or look.fancy else margin
+        place = Placement(block.ink.shape, self.shape, centre, 1 / oversampling(em), pose, reach)
         if min(place.shape) < 2:
             return
         ink = place.warp(block.ink)
-        body = ink if block.ornaments is None else cv2.max(ink, place.warp(block.ornaments))
+        ornaments = None if block.ornaments is None else place.warp(block.ornaments)
         if self.aliased:
-            ink = at_least(stroke_mask(ink, em), 1)
-            body = cv2.max(ink, at_least(body, 128))
+            ink = stroke_mask(ink, em)
+            ornaments = None if ornaments is None else at_least(ornaments, 128)
+        body = ink if ornaments is None else cv2.max(ink, ornaments)
         if canvas.texts and self._collides(canvas, place, block, body, margin):
             return
         if block.panel is not None:
             surface = panel_colour or self.backgrounds.surface(rng, place.shape)
-            canvas.cover(place.box, place.warp(block.panel), surface)
+            panel = place.warp(block.panel)
+            canvas.cover(place.box, panel, surface)
+            canvas.word_ids[place.box][panel > 127] = 0
         if not cv2.countNonZero(at_least(body, 48)):
             return
+        if block.words and canvas.bare is None:
+            canvas.bare = canvas.image.copy()
+        pictures, layers = [canvas.image[place.box]], [body]
+        if ornaments is not None and canvas.bare is not None:
+            pictures.append(canvas.bare[place.box])
+            layers.append(ornaments)
         if look.dotted:
             dots = place.warp(self._dot_grid(block.ink.shape, max(3, round(em * oversampling(em) / 13))))
-            body = cv2.multiply(body, dots, scale=1 / 255)
+            layers = [cv2.multiply(layer, dots, scale=1 / 255) for layer in layers]
         tones = None
         if rng.happens(
             0.1 * look.fancy if block.letter_edges else 0.45 * bool(block.line_edges and look.fancy)
         ):
             tones = place.warp(self._letter_tones(block))
-        strength = paint_letters(rng, canvas.image[place.box], body, em, look, self.backgrounds, tones)
+        strength = paint_letters(rng, Brush(pictures), cv2.merge(layers), em, look, self.backgrounds, tones)
         if block.words:
             strokes = stroke_mask(ink, em)
-            canvas.mask[place.box] |= strokes
-            canvas.texts.append((place, block.words))
+            canvas.add_words(place, block, strokes)
             smallest = min(
                 em, max(word.bottom - word.top for word in block.words[-3:]) * 1.3 / oversampling(em)
             )

@@ -7,14 +7,15 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from cachetools import LRUCache
 
 from ..errors import InputError
 from ..images.pictures import find_pictures
-from .cache import BoundedCache
 from .chance import Chance
 
 _LONGEST_SIDE = 1024
-_pictures: BoundedCache[np.ndarray] = BoundedCache(megabytes=1024)
+_CACHE_BYTES = 2**30
+_pictures: LRUCache[tuple[str, Path], np.ndarray] = LRUCache(_CACHE_BYTES, getsizeof=lambda p: p.nbytes)
 
 
 class PictureFolder:
@@ -44,5 +45,5 @@ class PictureFolder:
             if shrink < 1:
                 size = [math.ceil(side * shrink) for side in picture.shape[1::-1]]
                 picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-            _pictures.add((self._role, path), picture, picture.nbytes)
+            _pictures[self._role, path] = picture
         return picture

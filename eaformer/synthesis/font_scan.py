@@ -3,7 +3,6 @@
 import contextlib
 import json
 import logging
-import os
 import re
 import zlib
 from collections import Counter
@@ -16,13 +15,15 @@ import cv2
 import matplotlib
 import numpy as np
 from fontTools.ttLib import TTFont
+from platformdirs import user_cache_path
 
 from ..files import write_atomically
 from .glyphs import render_glyph, stroke_width
+from .shaped_words import JOINING_CHARACTERS
 from .words import CHARACTERS
 
 BUNDLED_FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_SCAN_VERSION = f"4-{zlib.crc32(CHARACTERS.encode()):x}"
+_SCAN_VERSION = f"5-{zlib.crc32(CHARACTERS.encode()):x}"
 _PROBES = "ABEFGHKMNPRSTUWZabdeghkmnprstuwy"
 _PICTOGRAM_RANGES = [
     (0x2190, 0x2199),  # arrows
@@ -60,8 +61,7 @@ class FontFacts:
 
 def scan_fonts(paths: Sequence[Path]) -> dict[Path, FontFacts]:
     """The facts of every file that is a readable font."""
-    store = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    store = store / "mmseg_eaformer" / f"fonts-{_SCAN_VERSION}.json"
+    store = user_cache_path("mmseg_eaformer") / f"fonts-{_SCAN_VERSION}.json"
     try:
         known = json.loads(store.read_bytes())
     except (OSError, ValueError):
@@ -85,7 +85,10 @@ def _read_facts(path: Path) -> FontFacts | None:
             family = font["name"].getBestFamilyName() or path.stem
             weight = font["OS/2"].usWeightClass if "OS/2" in font else 400
             italic = bool(font["head"].macStyle & 2)
+            joins = "GSUB" in font
         known = _real_characters(path, [character for character in CHARACTERS if ord(character) in names])
+        if not joins:
+            known -= JOINING_CHARACTERS
         has_latin = known.issuperset(_PROBES)
         x_height = render_glyph(str(path), 48, "x").bitmap.shape[0] / 48 if has_latin else 0.5
         likeness = _likeness(path) if has_latin else 0.0

@@ -1,15 +1,16 @@
-"""Bitmaps of single characters, rendered at a few sizes and cached."""
+"""Bitmaps of single characters, which are cached, and of shaped words."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
-
-from .cache import BoundedCache
+from cachetools import LRUCache, cached
+from PIL import Image, ImageDraw, ImageFont, features
 
 MASTER_SIZES = (26, 56, 160)
+_CACHE_BYTES = 192 * 2**20
+_ENTRY_BYTES = 500  # of Python objects around one small array
 
 
 class Glyph(NamedTuple):
@@ -20,7 +21,6 @@ class Glyph(NamedTuple):
 
 
 _BLANK = Glyph(np.zeros((1, 1), np.uint8), 0, 0, 0.0)
-_glyphs: BoundedCache[Glyph] = BoundedCache(megabytes=192)
 
 
 def master_size(em: float) -> int:
@@ -28,29 +28,33 @@ def master_size(em: float) -> int:
     return next((size for size in MASTER_SIZES if size >= 0.8 * em), MASTER_SIZES[-1])
 
 
+@cached(LRUCache(_CACHE_BYTES, getsizeof=lambda glyph: glyph.bitmap.nbytes + _ENTRY_BYTES))
 def cached_glyph(path: str, size: int, character: str) -> Glyph:
-    key = (path, size, character)
-    glyph = _glyphs.get(key)
-    if glyph is None:
-        glyph = render_glyph(path, size, character)
-        _glyphs.add(key, glyph, glyph.bitmap.nbytes)
-    return glyph
+    return render_glyph(path, size, character)
 
 
-def render_glyph(path: str, size: int, character: str) -> Glyph:
-    sheet = Image.new("L", (size * 5 // 2, size * 2))
-    pen_x, pen_y = size // 2, size * 7 // 5
+def can_shape() -> bool:
+    """Whether Pillow has its Raqm layout, for which it needs the system's FriBiDi library."""
+    return bool(features.check("raqm"))
+
+
+def render_glyph(path: str, size: int, text: str, shaped: bool = False) -> Glyph:
+    """One character or, if ``shaped``, a whole word with its letters joined and ordered."""
+    sheet = Image.new("L", (size * (3 * len(text) + 2) // 2, size * 5 // 2))
+    pen_x, pen_y = size // 2, size * 3 // 2
     try:
-        face = _open_face(path, size)
-        ImageDraw.Draw(sheet).text((pen_x, pen_y), character, fill=255, font=face, anchor="ls")
-        advance = face.getlength(character)
+        face = _open_face(path, size, shaped)
+        ImageDraw.Draw(sheet).text((pen_x, pen_y), text, fill=255, font=face, anchor="ls")
     except OSError:  # one broken outline in a sound font must not stop a training run
         return _BLANK
     pixels = np.asarray(sheet)
     x, y, width, height = cv2.boundingRect(pixels)
     if not width:
         return _BLANK
-    return Glyph(pixels[y : y + height, x : x + width].copy(), x - pen_x, y - pen_y, advance)
+    bitmap = pixels[y : y + height, x : x + width].copy()
+    if shaped:  # asking for its advance would shape it again
+        return Glyph(bitmap, 0, y - pen_y, width)
+    return Glyph(bitmap, x - pen_x, y - pen_y, face.getlength(text))
 
 
 def stroke_width(coverage: np.ndarray) -> float:
@@ -61,5 +65,6 @@ def stroke_width(coverage: np.ndarray) -> float:
 
 
 @lru_cache(maxsize=256)
-def _open_face(path: str, size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+def _open_face(path: str, size: int, shaped: bool) -> ImageFont.FreeTypeFont:
+    layout = ImageFont.Layout.RAQM if shaped else ImageFont.Layout.BASIC
+    return ImageFont.truetype(path, size, layout_engine=layout)

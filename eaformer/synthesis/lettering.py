@@ -25,86 +25,102 @@ class Look:
     wear: float = 0.0  # how much the ink fades in patches, up to 1
 
 
+class Brush:
+    """Paints the same effects into several pictures, each through its own channel of the coverage.
+
+    The first gets letters and ornaments. The second, the picture without text, gets the ornaments alone.
+    """
+
+    def __init__(self, pictures: list[np.ndarray]) -> None:
+        self.pictures = pictures
+
+    def __call__(self, coverage: np.ndarray, paint: np.ndarray | Colour, opacity: float = 1.0) -> None:
+        for picture, channel in zip(self.pictures, cv2.split(coverage), strict=True):
+            blend(picture, channel, paint, opacity)
+
+
 def paint_letters(
     rng: Chance,
-    image: np.ndarray,
+    brush: Brush,
     coverage: np.ndarray,
     em: float,
     look: Look,
     backgrounds: Backgrounds,
     letter_tones: np.ndarray | None = None,
 ) -> float:
-    """Paints ``coverage`` into ``image`` and returns its contrast.
+    """Paints ``coverage`` and returns its contrast.
 
     ``letter_tones`` is a grey field with one random value for each letter or line.
     """
-    core = at_least(coverage, 48)
+    image, whole = brush.pictures[0], cv2.extractChannel(coverage, 0)
+    core = at_least(whole, 48)
     mean, deviation = cv2.meanStdDev(image, mask=core)
     ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
     if em > 22 and busyness < 9 and not (look.colour or look.outlined) and rng.happens(0.08 * look.fancy):
-        return _paint_embossed(rng, image, coverage, em)
+        return _paint_embossed(rng, brush, coverage, em)
     colour = look.colour
     if colour is None or contrast(colour, ground) < 28 + busyness:
         colour = _ink_for(rng, ground, busyness, em)
     fancy = look.fancy if em > 15 else 0.0
     if contrast(colour, ground) < 50:  # beside a faint fill, its shadow would pass for the letter
         fancy *= 0.25
-    fill = _fill(rng, image, coverage, em, colour, ground, fancy, backgrounds, letter_tones)
+    fill = _fill(rng, whole, em, colour, ground, fancy, backgrounds, letter_tones)
 
     outlined = look.outlined or rng.happens(0.22 * fancy)
     if outlined and em > 22 and busyness < 14 and rng.happens(0.12):  # only outline and depth show them
-        return _paint_open_faced(rng, image, coverage, em, colour, ground)
+        return _paint_open_faced(rng, brush, coverage, em, colour, ground)
     if busyness > 14 and em < 24:  # small strokes would drown in a busy ground, so calm it
-        blend(image, soften(_grown(core, 3), 2), ground, opacity=min(0.9, 1.15 - 14 / busyness))
+        brush(soften(_grown(at_least(coverage, 48), 3), 2), ground, opacity=min(0.9, 1.15 - 14 / busyness))
     if busyness > 12 or fancy:
         lost = _share_lost(image, fill, core, min(_LEAST_VISIBLE, contrast(colour, ground) / 2))
         if lost > 0.04 and em > 11:
             outlined = True
         elif lost > 0.04:
-            blend(image, _grown(coverage, 3), contrasting(rng, [colour], 110), opacity=0.8)
+            brush(_grown(coverage, 3), contrasting(rng, [colour], 110), opacity=0.8)
     body = _grown(coverage, max(1.0, em * rng.log_uniform(0.015, 0.11))) if outlined else coverage
     if outlined and rng.happens(0.25 * fancy):
-        blend(image, _grown(body, max(1.0, em * rng.uniform(0.02, 0.05))), any_colour(rng))
+        brush(_grown(body, max(1.0, em * rng.uniform(0.02, 0.05))), any_colour(rng))
     if look.glow is not None:
         for reach, opacity in (
             (rng.uniform(0.12, 0.3), rng.uniform(0.2, 0.7)),
             (rng.uniform(0.02, 0.06), 0.8),
         ):
-            blend(image, cv2.convertScaleAbs(soften(body, em * reach), alpha=2), look.glow, opacity)
+            brush(cv2.convertScaleAbs(soften(body, em * reach), alpha=2), look.glow, opacity)
     elif rng.happens(0.5 * fancy):
-        _paint_depth(rng, image, body, em, colour, ground)
+        _paint_depth(rng, brush, body, em, colour, ground)
     if outlined:
-        blend(image, body, contrasting(rng, [colour], 100))
+        brush(body, contrasting(rng, [colour], 100))
 
     wear = look.wear or (rng.uniform(0.3, 0.7) if rng.happens(0.12 * fancy) else 0)
     wear = min(wear, 1 - 26 / max(26, contrast(colour, ground)))
     if wear:
-        patches = stretch(clouds(rng, coverage.shape), rng.uniform(80, 140), rng.uniform(170, 220))
+        patches = stretch(clouds(rng, whole.shape), rng.uniform(80, 140), rng.uniform(170, 220))
+        patches = cv2.merge([patches] * len(brush.pictures))
         coverage = cv2.subtract(coverage, cv2.multiply(coverage, patches, scale=wear / 255))
-    blend(image, coverage, fill)
+    brush(coverage, fill)
     return min(contrast(colour, ground), 255 if letter_tones is None else 60) * (1 - wear)
 
 
-def _paint_embossed(rng: Chance, image: np.ndarray, coverage: np.ndarray, em: float) -> float:
+def _paint_embossed(rng: Chance, brush: Brush, coverage: np.ndarray, em: float) -> float:
     """Raised or engraved in the ground itself, so that little but their lit and shaded rims shows."""
     relief, angle = soften(coverage, max(0.7, em * rng.uniform(0.008, 0.025))), rng.uniform(0, 2 * math.pi)
     reach = max(1, em * rng.uniform(0.012, 0.03))
     x, y, gain = reach * math.cos(angle), reach * math.sin(angle), rng.uniform(0.5, 1)
     towards, away = _shifted(relief, x, y), _shifted(relief, -x, -y)
-    blend(image, coverage, rng.choice((BLACK, WHITE)), rng.uniform(0.04, 0.15))
-    blend(image, cv2.subtract(towards, away), BLACK, 0.75 * gain)
-    blend(image, cv2.subtract(away, towards), WHITE, 0.6 * gain)
+    brush(coverage, rng.choice((BLACK, WHITE)), rng.uniform(0.04, 0.15))
+    brush(cv2.subtract(towards, away), BLACK, 0.75 * gain)
+    brush(cv2.subtract(away, towards), WHITE, 0.6 * gain)
     return 45 * gain
 
 
 def _paint_open_faced(
-    rng: Chance, image: np.ndarray, coverage: np.ndarray, em: float, ink: Colour, ground: Colour
+    rng: Chance, brush: Brush, coverage: np.ndarray, em: float, ink: Colour, ground: Colour
 ) -> float:
     body, depth = _grown(coverage, max(1.0, em * rng.uniform(0.015, 0.04))), em * rng.uniform(0.03, 0.08)
     x, y = rng.sign() * depth, depth * rng.uniform(0.4, 1)
     for share in (0, 0.33, 0.67, 1):
-        blend(image, _shifted(body, x * share, y * share), ink)
-    blend(image, coverage, ground)
+        brush(_shifted(body, x * share, y * share), ink)
+    brush(coverage, ground)
     return contrast(ink, ground)
 
 
@@ -130,7 +146,6 @@ def _share_lost(image: np.ndarray, fill: np.ndarray, core: np.ndarray, least: fl
 
 def _fill(
     rng: Chance,
-    image: np.ndarray,
     coverage: np.ndarray,
     em: float,
     colour: Colour,
@@ -139,7 +154,7 @@ def _fill(
     backgrounds: Backgrounds,
     letter_tones: np.ndarray | None,
 ) -> np.ndarray:
-    shape = image.shape[:2]
+    shape = coverage.shape
     if letter_tones is not None:
         opposite = BLACK if luma(colour) > luma(ground) else WHITE
         palette = [colour, *(contrasting(rng, [ground], 50) for _ in range(3))]
@@ -175,14 +190,14 @@ def _fill(
 
 
 def _paint_depth(
-    rng: Chance, image: np.ndarray, body: np.ndarray, em: float, colour: Colour, ground: Colour
+    rng: Chance, brush: Brush, body: np.ndarray, em: float, colour: Colour, ground: Colour
 ) -> None:
     """A glow, a shadow or the sides of solid letters."""
     kind = rng.weighted({"shadow": 4, "sides": 4, "glow": 4 if luma(colour) > luma(ground) + 60 else 0.5})
     if kind == "glow":
         halo = cv2.convertScaleAbs(soften(body, em * rng.uniform(0.04, 0.2)), alpha=rng.uniform(1, 2.2))
         tint = mix(contrasting(rng, [colour], 70), colour, rng.uniform(0, 0.4))
-        blend(image, halo, mix(colour, ground, 0.45) if rng.happens(0.4) else tint, rng.uniform(0.6, 1))
+        brush(halo, mix(colour, ground, 0.45) if rng.happens(0.4) else tint, rng.uniform(0.6, 1))
         return
     angle = rng.uniform(0, 2 * math.pi) if rng.happens(0.5) else rng.uniform(0.4, 2.7)
     depth = max(1.5, em * rng.uniform(0.025, 0.12))
@@ -192,7 +207,7 @@ def _paint_depth(
         shadow = _shifted(body, x * throw, y * throw)
         if rng.happens(0.65):
             shadow = soften(shadow, depth * rng.uniform(0.2, 0.8))
-        blend(image, shadow, BLACK, rng.uniform(0.3, 0.9 if luma(colour) > 90 else 0.45))
+        brush(shadow, BLACK, rng.uniform(0.3, 0.9 if luma(colour) > 90 else 0.45))
         return
     sides, reached = body, 0.0
     while reached < 1:  # each pass doubles the depth
@@ -200,16 +215,16 @@ def _paint_depth(
         sides = cv2.max(sides, _shifted(sides, x * step, y * step))
         reached += step
     if rng.happens(0.4):
-        blend(image, soften(_shifted(sides, x / 2, depth / 2), depth / 2), BLACK, rng.uniform(0.2, 0.5))
+        brush(soften(_shifted(sides, x / 2, depth / 2), depth / 2), BLACK, rng.uniform(0.2, 0.5))
     shade = mix(colour, BLACK, rng.uniform(0.4, 0.75))
     if contrast(shade, colour) < 40 or rng.happens(0.3):
         shade = contrasting(rng, [colour], 60)
     lit = mix(shade, colour, 0.25)
-    blend(image, sides, colourise(smooth_field(rng, body.shape, 4, 6), shade, lit))
+    brush(sides, colourise(smooth_field(rng, body.shape[:2], 4, 6), shade, lit))
 
 
 def _shifted(layer: np.ndarray, x: float, y: float) -> np.ndarray:
-    return cv2.warpAffine(layer, np.array([[1, 0, x], [0, 1, y]], float), layer.shape[::-1])
+    return cv2.warpAffine(layer, np.array([[1, 0, x], [0, 1, y]], float), layer.shape[1::-1])
 
 
 def _grown(coverage: np.ndarray, radius: float) -> np.ndarray:
@@ -217,5 +232,6 @@ def _grown(coverage: np.ndarray, radius: float) -> np.ndarray:
         return cv2.dilate(
             coverage, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
         )
-    distance = cv2.distanceTransform(~at_least(coverage, 100), cv2.DIST_L2, 5)
-    return ~cv2.convertScaleAbs(np.maximum(distance - radius, 0), alpha=200)
+    outsides = cv2.split(~at_least(coverage, 100))
+    distance = cv2.merge([cv2.distanceTransform(outside, cv2.DIST_L2, 5) for outside in outsides])
+    return ~cv2.convertScaleAbs(np.clip(distance - radius, 0, 2), alpha=200)

@@ -83,12 +83,16 @@ class Placement:
             points = np.stack([x, y + self._swell(x)], axis=1)
         return cv2.perspectiveTransform(points[None], self._matrix)[0]
 
-    def warp(self, layer: np.ndarray) -> np.ndarray:
+    def turn(self, length: float) -> float:
+        """Radians that this length of the baseline turns through on an arc."""
+        return length / abs(self._radius) if self._radius else 0.0
+
+    def warp(self, layer: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
         if self._map is not None:
-            return cv2.remap(layer, self._map[0], self._map[1], cv2.INTER_LINEAR)
+            return cv2.remap(layer, self._map[0], self._map[1], interpolation)
         matrix = self._from_box.copy()
         matrix[:2] += self._middle[:, None] * matrix[2]
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        flags = interpolation | cv2.WARP_INVERSE_MAP
         if self._pose.tilt == (0, 0):
             return cv2.warpAffine(layer, matrix[:2], self.shape[::-1], flags=flags)
         return cv2.warpPerspective(layer, matrix, self.shape[::-1], flags=flags)

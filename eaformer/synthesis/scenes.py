@@ -6,7 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from .canvas import Canvas, blend
+from .canvas import EVERYWHERE, Canvas, blend
 from .clutter import draw_line_art, draw_obstacle, draw_structure, random_box
 from .colours import BLACK, WHITE, Colour, any_colour, contrasting, lamp_colour, luma, mix, paper_colour
 from .composer import Composer, oversampling
@@ -38,7 +38,7 @@ def sign(c: Composer) -> Canvas:
     if rng.happens(0.3):
         c.add_icons(canvas, Look(fancy=0.7))
     if rng.happens(0.1) and canvas.least_contrast > 50:  # planks, tiles or corrugation under the paint
-        blend(canvas.image, pattern(rng, c.shape, c.fonts), BLACK, rng.uniform(0.1, 0.35))
+        canvas.tint(EVERYWHERE, pattern(rng, c.shape, c.fonts), BLACK, rng.uniform(0.1, 0.35))
     if rng.happens(0.07):
         draw_obstacle(rng, canvas)
     return canvas

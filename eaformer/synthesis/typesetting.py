@@ -1,6 +1,7 @@
 """Sets words into lines, and lines into flat blocks of coverage."""
 
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,10 +10,16 @@ import numpy as np
 
 from .chance import Chance
 from .fonts import Font, FontLibrary
-from .glyphs import Glyph, cached_glyph, master_size
-from .words import SQUARE_SCRIPTS, make_word
+from .glyphs import Glyph, cached_glyph, master_size, render_glyph
+from .shaped_words import RIGHT_TO_LEFT, SHAPED_ALPHABETS
+from .words import SMALL_KANA, SQUARE_SCRIPTS, UNSPACED_SCRIPTS, make_word
 
 _LEAST_X_HEIGHT = 3.3  # pixels; below it nobody can tell strokes apart
+_LEAST_DENSE_EM = 10.0  # the same for scripts with more strokes to a letter than Latin
+_MOST_BLANK_WORDS = 20  # a font may lack every character of a word, but not for ever
+# How characters change in a vertical column.
+_TURNED = "ー「」…—()-[]"
+_IN_THE_CORNER = "，。、"
 
 
 class Word(NamedTuple):
@@ -49,17 +56,25 @@ class Typeface:
     hollow: float = 0.0  # width of the line, for letters that are only an outline
     bounce: float = 0.0
     width: float = 1.0  # below 1 is condensed
+    hinted: bool = False  # rendered at its own size, as on a screen, and not scaled from a larger one
 
 
 def choose_typeface(
-    rng: Chance, fonts: FontLibrary, em: float, oversampling: float, kind: str, prose: bool = False
+    rng: Chance,
+    fonts: FontLibrary,
+    em: float,
+    oversampling: float,
+    kind: str,
+    prose: bool = False,
+    script: str | None = None,
 ) -> Typeface:
     """A typeface for text that will be ``em`` pixels high in the scene."""
-    script = fonts.pick_script(rng)
+    script = script or fonts.pick_script(rng)
+    dense = script in SQUARE_SCRIPTS or script in SHAPED_ALPHABETS
     # Signs favour heavy type, and nobody sets small print in hairlines.
     heavy_type = not prose and rng.happens(0.65 if em > 30 else 0.35)
     font = fonts.pick(rng, script, kind, least_stroke=0.11 if heavy_type else min(0.055, 0.7 / em))
-    em = max(em, 10.0 if script in SQUARE_SCRIPTS else _LEAST_X_HEIGHT / font.facts.x_height)
+    em = max(em, _LEAST_DENSE_EM if dense else _LEAST_X_HEIGHT / font.facts.x_height)
     cases = {"prose": 85, "upper": 9, "title": 4, "number": 2}
     if not prose:
         cases = {"upper": 15 if kind == "handwriting" else 50, "title": 32, "prose": 12, "number": 5}
@@ -75,7 +90,7 @@ def choose_typeface(
     )
     face.tracking = rng.uniform(*spacing)
     if em > 16 and rng.happens(0.45):
-        heavy = script in SQUARE_SCRIPTS or font.facts.stroke > 0.11  # their counters would close
+        heavy = dense or font.facts.stroke > 0.11  # their counters would close
         face.thickening = rng.uniform(0.01, 0.04 if heavy else 0.1)
     if em > 30 and rng.happens(0.035):
         face.hollow = rng.uniform(0.015, 0.04)
@@ -86,9 +101,33 @@ def choose_typeface(
 
 def set_line(rng: Chance, face: Typeface, length: float, vertical: bool = False) -> Block:
     """A line or column of about ``length`` pixels, cropped to its ink."""
-    size = master_size(face.em)
+    block = _set_words(rng, face, _endless_words(rng, face), length, vertical)
+    block.words = _joined(block.words, face)
+    return block
+
+
+def set_text(rng: Chance, face: Typeface, text: str, vertical: bool = False) -> Block:
+    """As ``set_line``, for a given text."""
+    return _set_words(rng, face, text.split(), math.inf, vertical)
+
+
+def _endless_words(rng: Chance, face: Typeface) -> Iterator[str]:
+    while True:
+        yield make_word(rng, face.script, face.case)
+
+
+def _joined(words: Sequence[Word], face: Typeface) -> list[Word]:
+    """A line's words as they are labelled: without spaces between them, they are one."""
+    if face.script not in UNSPACED_SCRIPTS or not words:
+        return list(words)
+    texts, lefts, tops, rights, bottoms = zip(*words, strict=True)
+    return [Word("".join(texts), min(lefts), min(tops), max(rights), max(bottoms))]
+
+
+def _set_words(rng: Chance, face: Typeface, texts: Iterable[str], length: float, vertical: bool) -> Block:
+    size = round(face.em) if face.hinted else master_size(face.em)
     scale_x, scale_y = face.em / size * face.width, face.em / size
-    placed, words = _arrange(rng, face, size, length / (scale_y if vertical else scale_x), vertical)
+    placed, words = _arrange(rng, face, texts, size, length / (scale_y if vertical else scale_x), vertical)
     if not words:
         return Block(np.zeros((1, 1), np.uint8), [])
     swell = round(face.thickening * size)
@@ -125,31 +164,35 @@ def set_line(rng: Chance, face: Typeface, length: float, vertical: bool = False)
 
 
 def _arrange(
-    rng: Chance, face: Typeface, size: int, length: float, vertical: bool
+    rng: Chance, face: Typeface, texts: Iterable[str], size: int, length: float, vertical: bool
 ) -> tuple[list[tuple[np.ndarray, int, int]], list[Word]]:
     """Each bitmap with its top left corner, and the box of each word."""
     placed: list[tuple[np.ndarray, int, int]] = []
     words: list[Word] = []
     gap = (face.tracking + face.thickening + face.hollow) * size
-    space = (0.05 if face.script in ("han", "kana") else rng.uniform(0.25, 0.45)) * size + gap
+    shaped = face.script in SHAPED_ALPHABETS
+    space = 0 if face.script in UNSPACED_SCRIPTS else rng.uniform(0.25, 0.45) * size + max(gap, 0)
     pen, blanks = 0.0, 0
-    while (pen < length - size or not words) and blanks < 20:
+    for wanted in map(face.font.keep_known, texts):
+        if (words and pen >= length - size) or blanks == _MOST_BLANK_WORDS:
+            break
         text, first = "", len(placed)
-        for character in face.font.keep_known(make_word(rng, face.script, face.case)):
-            glyph: Glyph = cached_glyph(face.font.path, size, character)
+        for piece in [wanted] if shaped else wanted:
             if pen > length and text:
                 break
+            path = face.font.path
+            glyph = render_glyph(path, size, piece, shaped) if shaped else cached_glyph(path, size, piece)
             if not glyph.advance:
                 continue
-            height, width = glyph.bitmap.shape
             if vertical:
-                placed.append((glyph.bitmap, -width // 2, round(pen)))
-                pen += max(height, 0.6 * size) + 0.12 * size + max(gap, 0)
+                bitmap, x, y, advance = _in_column(piece, glyph, size)
+                placed.append((bitmap, x, round(pen) + y))
+                pen += advance + max(gap, 0)
             else:
                 lift = round(rng.gauss(0, face.bounce * size)) if face.bounce else 0
                 placed.append((glyph.bitmap, round(pen) + glyph.left, glyph.top + lift))
                 pen += glyph.advance + gap
-            text += character
+            text += piece
         if text:
             boxes = [(x, y, x + b.shape[1], y + b.shape[0]) for b, x, y in placed[first:]]
             lefts, tops, rights, bottoms = zip(*boxes, strict=True)
@@ -158,6 +201,18 @@ def _arrange(
         else:
             blanks += 1
     return placed, words
+
+
+def _in_column(character: str, glyph: Glyph, size: int) -> tuple[np.ndarray, int, int, float]:
+    """A bitmap, its corner from the column's axis and the pen, and its advance downwards."""
+    bitmap = cv2.rotate(glyph.bitmap, cv2.ROTATE_90_CLOCKWISE) if character in _TURNED else glyph.bitmap
+    height, width = bitmap.shape
+    if character in _IN_THE_CORNER:
+        return bitmap, size * 2 // 5 - width, size // 10, size
+    if character in SMALL_KANA:  # these keep to the upper right of their square
+        return bitmap, size // 10 - width // 2, max(0, (size - height) // 2 - size // 10), size
+    advance = max(height + 0.08 * size, 0.75 * size if character.isascii() else size)
+    return bitmap, -width // 2, int(advance - height) // 2, advance
 
 
 def stack(blocks: list[Block], gap: float, alignment: float) -> Block:
@@ -177,12 +232,19 @@ def stack(blocks: list[Block], gap: float, alignment: float) -> Block:
 
 
 def set_paragraph(
-    rng: Chance, face: Typeface, width: float, height: float, leading: float, vertical: bool = False
+    rng: Chance,
+    face: Typeface,
+    width: float,
+    height: float,
+    leading: float,
+    vertical: bool = False,
+    centred: bool | None = None,
 ) -> Block:
     """Lines, or columns, ``leading`` ems apart. All are cut from one long line, which is much faster."""
     if vertical:
         width, height = height, width
-    source = set_line(rng, face, min(width * 2.2, width + 30 * face.em), vertical)
+    length = min(width * 2.2, width + 30 * face.em)
+    source = _set_words(rng, face, _endless_words(rng, face), length, vertical)
     if not source.words:
         return source
     if vertical:
@@ -191,7 +253,8 @@ def set_paragraph(
     lines = max(1, int(height / pitch))
     width = max(width, max(word.right - word.left for word in source.words) + 2)
     ink = np.zeros((int((lines - 1) * pitch) + line_height, math.ceil(width)), np.uint8)
-    words, centred = [], rng.happens(0.15)
+    words, centred = [], rng.happens(0.15) if centred is None else centred
+    alignment = 0.5 if centred else float(face.script in RIGHT_TO_LEFT)
     for line in range(lines):
         if line and rng.happens(0.05):
             continue
@@ -201,9 +264,9 @@ def set_paragraph(
         run = [word for word in source.words if word.left >= start and word.right <= start + room]
         if run:
             piece = source.ink[:, start : math.ceil(max(word.right for word in run))]
-            x, y = (ink.shape[1] - piece.shape[1]) // 2 if centred else 0, int(line * pitch)
+            x, y = int((ink.shape[1] - piece.shape[1]) * alignment), int(line * pitch)
             stamp(ink, piece, x, y)
-            words += [word.moved(x - start, y) for word in run]
+            words += [word.moved(x - start, y) for word in _joined(run, face)]
     return _transposed(Block(ink, words)) if vertical else Block(ink, words)
 
 

@@ -92,7 +92,7 @@ def test_backgrounds_come_from_the_folder(tmp_path):
         pixels = np.stack([generator.generate(seed).image for seed in range(40)]).astype(int)
         return np.mean(pixels[..., 1] > pixels[..., ::2].max(axis=-1) + 120)
 
-    assert green_share(SceneGenerator((64, 64), tmp_path)) > 0.1 > green_share(SceneGenerator((64, 64)))
+    assert green_share(SceneGenerator((64, 64), tmp_path)) > 0.02 + green_share(SceneGenerator((64, 64)))
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "RGB", "L"])

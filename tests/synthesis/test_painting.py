@@ -3,7 +3,6 @@ import numpy as np
 import pytest
 
 from eaformer.synthesis.backgrounds import Backgrounds
-from eaformer.synthesis.cache import BoundedCache
 from eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
 from eaformer.synthesis.chance import Chance
 from eaformer.synthesis.composer import Composer, oversampling
@@ -95,15 +94,6 @@ def test_points_and_pixels_land_together(pose):
     moments = cv2.moments(scene)
     centre = (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"])
     assert centre == pytest.approx(place.to_scene(np.array([[130.0, 12.0]]))[0], abs=0.2)
-
-
-def test_the_cache_forgets_what_was_used_longest_ago():
-    cache = BoundedCache(megabytes=1)
-    cache.add("a", 1, 400_000)
-    cache.add("b", 2, 400_000)
-    cache.get("a")
-    cache.add("c", 3, 400_000)
-    assert [cache.get(key) for key in "abc"] == [1, None, 3]
 
 
 def test_each_key_holds_its_letter_and_its_ring_is_not_ink():
