@@ -5,4 +5,6 @@ _base_ = [
     "_base_/schedules/paper.py",
     "_base_/runtime.py",
 ]
-default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=4000, max_keep_ckpts=3))
+default_hooks = dict(
+    checkpoint=dict(type="SafeCheckpointHook", interval=4000, max_keep_ckpts=3, save_best="fgIoU")
+)

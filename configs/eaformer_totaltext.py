@@ -2,3 +2,4 @@ _base_ = "eaformer_textseg.py"
 data = dict(type="TotalTextDataset", data_root="{{$EAFORMER_DATA:data/totaltext}}")
 train_dataloader = dict(dataset=data)
 val_dataloader = test_dataloader = dict(dataset=dict(**data, split="test"))  # its only held-out split
+default_hooks = dict(checkpoint=dict(save_best=None))  # that would choose by the test pictures

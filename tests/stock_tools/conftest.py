@@ -24,7 +24,11 @@ train_dataloader = dict(batch_size=2, num_workers=1)
 val_dataloader = test_dataloader = dict(num_workers=0)
 optim_wrapper = dict(optimizer=dict(lr=2e-3))
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=2, by_epoch=False)]
-train_cfg = dict(max_iters=40, val_interval=40)
+train_cfg = dict(max_iters=40, val_interval=20)
+"""
+WITH_GPU_BRANCHES = """
+_base_ = "sliver.py"
+custom_imports = dict(imports=["mmseg_eaformer", "as_on_a_gpu"])
 """
 
 
@@ -41,13 +45,16 @@ def project(tmp_path_factory):
         cv2.imwrite(str(data / f"semantic_label/{index}_maskfg.png"), ink.astype(np.uint8) * 100)
     (data / "split.json").write_text(json.dumps(dict(train=list("0123"), val=list("456"), test=list("456"))))
     (root / "sliver.py").write_text(SLIVER.format(base=config_path("eaformer_textseg")))
+    (root / "gpu_sliver.py").write_text(WITH_GPU_BRANCHES)
     return root
 
 
 @pytest.fixture(scope="session")
 def run(project):
     """Run a command in the project, and return what it printed."""
-    environment = {key: value for key, value in os.environ.items() if key != "EAFORMER_DATA"}
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("EAFORMER_")}
+    folders = str(Path(__file__).parent), os.environ.get("PYTHONPATH")
+    environment["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
     environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
 
     def run_command(command):
@@ -62,5 +69,5 @@ def run(project):
 
 @pytest.fixture(scope="session")
 def checkpoint(project, run):
-    run("mim train mmseg sliver.py --work-dir trained --cfg-options model.backbone.init_cfg=None")
+    run("mim train mmseg gpu_sliver.py --work-dir trained --cfg-options model.backbone.init_cfg=None")
     return project / "trained/iter_40.pth"

@@ -9,7 +9,8 @@ import pytest
 import torch
 from mmengine.runner import CheckpointLoader
 
-CPU_PROCESSES = f"torchrun --standalone --nproc-per-node 2 {Path(__file__).parents[2]}/tools/cpu_processes.py"
+TOOLS = Path(__file__).parents[2] / "tools"
+CPU_PROCESSES = f"python -m torch.distributed.run --standalone --nproc-per-node 2 {TOOLS}/cpu_processes.py"
 FROM_SCRATCH = "--cfg-options model.backbone.init_cfg=None"
 
 OWN_PROJECT = """
@@ -65,18 +66,24 @@ def test_test_with_augmentation(run, checkpoint):
     assert logged("fgIoU", run(f"mim test mmseg sliver.py --checkpoint {checkpoint} --tta")) > 60
 
 
-def test_resume(project, run, checkpoint):
+def test_with_the_gpus_branches_a_run_resumes_and_its_best_scores_as_it_did(project, run, checkpoint):
     shutil.copytree(checkpoint.parent, project / "resumed")
     output = run(
-        f"mim train mmseg sliver.py --work-dir resumed --resume {FROM_SCRATCH} train_cfg.max_iters=42"
+        f"mim train mmseg gpu_sliver.py --work-dir resumed --resume {FROM_SCRATCH} train_cfg.max_iters=42"
     )
     assert "resumed epoch: 0, iter: 40" in output
+    assert output.count("as CUDA demands") == 2
     assert logged("fgIoU", output) > 60
-    assert (project / "resumed/iter_42.pth").exists()
+    (best,) = project.glob("resumed/best_fgIoU_iter_*.pth")
+    notes = CheckpointLoader.load_checkpoint(str(project / "resumed/iter_42.pth"))["message_hub"]
+    score = logged("fgIoU", run(f"mim test mmseg gpu_sliver.py --checkpoint {best}"))
+    assert score == pytest.approx(notes["runtime_info"]["best_score"], abs=0.01)
 
 
 def test_two_cpu_processes_train(project, run):
-    output = run(f"{CPU_PROCESSES} train sliver.py --work-dir two {FROM_SCRATCH} train_cfg.max_iters=20")
+    output = run(f"{CPU_PROCESSES} train gpu_sliver.py --work-dir two {FROM_SCRATCH} train_cfg.max_iters=20")
+    assert "strides do not match" not in output
+    assert (project / "two/best_fgIoU_iter_20.pth").exists()
     assert "GPU number: 2" in output  # mmengine's name for the number of processes
     weights = CheckpointLoader.load_checkpoint(str(project / "two/iter_20.pth"))["state_dict"]
     assert weights["backbone.fusion.edges_query.attn.out_proj.weight"].any()
