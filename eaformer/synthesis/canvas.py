@@ -45,7 +45,7 @@ class Canvas:
             np.copyto(numbers, cv2.dilate(numbers, np.ones((5, 5), np.uint8)), where=spilt)
         free = (numbers > 0) & (self.mask[place.box] == 0)
         np.copyto(self.word_ids[place.box], numbers, casting="unsafe", where=free)
-        self.mask[place.box] |= strokes
+        np.copyto(self.mask[place.box], strokes, where=free)
         self.texts.append((place, block.words))
 
     def cover(self, box: Box, coverage: np.ndarray, paint: np.ndarray | Colour) -> None:

@@ -1,6 +1,6 @@
 """The steps that every kind of scene is built from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -9,6 +9,7 @@ from .backgrounds import Backgrounds
 from .canvas import Canvas, at_least, stroke_mask
 from .chance import Chance
 from .colours import Colour
+from .displays import lamp_grid
 from .fonts import FontLibrary
 from .glyphs import stroke_width
 from .lettering import Brush, Look, paint_letters
@@ -21,6 +22,8 @@ from .typesetting import Block, Typeface, choose_typeface, set_line, set_paragra
 from .words import SQUARE_SCRIPTS
 
 SMALLEST_EM = 7.0  # lines of about 6 pixels
+_LARGEST_HINTED_EM = 30  # above it, hinting changes too little to be worth its own glyphs in the cache
+_SMALLEST_CRISP_EM = 9  # below it, half coverage would leave little of a letter
 _EFFECT_REACH = 0.55  # ems; a glow or shadow must fade out before the box that it is painted in ends
 
 
@@ -37,6 +40,7 @@ class Composer:
     backgrounds: Backgrounds
     pictograms: Pictograms
     aliased: bool = False  # letters without soft edges, as in a one-bit scan or on an old screen
+    digital: bool = False  # drawn by a computer, and not photographed
 
     @property
     def side(self) -> float:
@@ -53,14 +57,24 @@ class Composer:
             return self.rng.uniform(SMALLEST_EM * 0.55, SMALLEST_EM)
         return self.rng.log_uniform(SMALLEST_EM, largest)
 
-    def typeface(self, em: float, kind: str | None = None, prose: bool = False) -> Typeface:
+    def typeface(
+        self, em: float, kind: str | None = None, prose: bool = False, script: str | None = None
+    ) -> Typeface:
         if kind is None:
             ordinary = 75 if em < 14 else 42
             kind = self.rng.weighted(
                 {"ordinary": ordinary, "display": 46 if em >= 14 else 15, "handwriting": 12}
             )
         legible = max(em, SMALLEST_EM)  # smaller print is set at this size, and then shrunk
-        return choose_typeface(self.rng, self.fonts, legible, oversampling(em) * em / legible, kind, prose)
+        return choose_typeface(
+            self.rng, self.fonts, legible, oversampling(em) * em / legible, kind, prose, script
+        )
+
+    def flat_typeface(self, em: float, kind: str | None = "ordinary", script: str | None = None) -> Typeface:
+        """A typeface for ``put``, set at the scene's own resolution as a screen or a printer sets it."""
+        face = choose_typeface(self.rng, self.fonts, em, 1, kind or "any", prose=True, script=script)
+        hinted = em < _LARGEST_HINTED_EM and self.rng.happens(0.6)
+        return replace(face, em=round(face.em), width=1, tracking=0, hinted=hinted)
 
     def heading(self, em: float, lines: int = 1, kind: str | None = None) -> Block:
         """A few words in large type, with further lines that may be smaller."""
@@ -115,6 +129,12 @@ class Composer:
         for _ in range(count if self.pictograms.drawings else 0):
             self.pictograms.paste_drawing(self.rng, image, grey)
 
+    def put(self, canvas: Canvas, block: Block, em: float, x: int, y: int, look: Look) -> None:
+        """Paints a block pixel for pixel, with its top left corner at ``x`` and ``y``."""
+        height, width = block.ink.shape
+        place = Placement(block.ink.shape, self.shape, (x + (width - 1) / 2, y + (height - 1) / 2), 1, Pose())
+        self._paint(canvas, block, em, place, look, clearance=0)
+
     def add(
         self,
         canvas: Canvas,
@@ -126,9 +146,22 @@ class Composer:
         panel_colour: Colour | None = None,
     ) -> None:
         """Paints a block, unless it would write over other text. Panels do cover what is behind them."""
-        rng, margin = self.rng, 3 + int(em * 0.3 if look.fancy or look.outlined else 0)
-        reach = 3 + int(em * _EFFECT_REACH) if look.glow or look.fancy else margin
+        clearance = 3 + int(em * 0.3 if look.fancy or look.outlined else 0)
+        reach = 3 + int(em * _EFFECT_REACH) if look.has_effects else clearance
         place = Placement(block.ink.shape, self.shape, centre, 1 / oversampling(em), pose, reach)
+        self._paint(canvas, block, em, place, look, clearance, panel_colour)
+
+    def _paint(
+        self,
+        canvas: Canvas,
+        block: Block,
+        em: float,
+        place: Placement,
+        look: Look,
+        clearance: int,
+        panel_colour: Colour | None = None,
+    ) -> None:
+        rng = self.rng
         if min(place.shape) < 2:
             return
         ink = place.warp(block.ink)
@@ -137,13 +170,15 @@ class Composer:
             ink = stroke_mask(ink, em)
             ornaments = None if ornaments is None else at_least(ornaments, 128)
         body = ink if ornaments is None else cv2.max(ink, ornaments)
-        if canvas.texts and self._collides(canvas, place, block, body, margin):
+        if canvas.texts and self._collides(canvas, place, block, body, clearance):
             return
         if block.panel is not None:
             surface = panel_colour or self.backgrounds.surface(rng, place.shape)
             panel = place.warp(block.panel)
             canvas.cover(place.box, panel, surface)
             canvas.word_ids[place.box][panel > 127] = 0
+        if block.unlit is not None and look.colour is not None:
+            canvas.tint(place.box, place.warp(block.unlit), look.colour, rng.uniform(0, 0.13))
         if not cv2.countNonZero(at_least(body, 48)):
             return
         if block.words and canvas.bare is None:
@@ -152,8 +187,11 @@ class Composer:
         if ornaments is not None and canvas.bare is not None:
             pictures.append(canvas.bare[place.box])
             layers.append(ornaments)
+        lamps = block.lamps
         if look.dotted:
-            dots = place.warp(self._dot_grid(block.ink.shape, max(3, round(em * oversampling(em) / 13))))
+            lamps = lamp_grid(block.ink.shape, max(3, round(em * oversampling(em) / 13)))
+        if lamps is not None:
+            dots = place.warp(lamps)
             layers = [cv2.multiply(layer, dots, scale=1 / 255) for layer in layers]
         tones = None
         if rng.happens(
@@ -162,16 +200,18 @@ class Composer:
             tones = place.warp(self._letter_tones(block))
         strength = paint_letters(rng, Brush(pictures), cv2.merge(layers), em, look, self.backgrounds, tones)
         if block.words:
-            strokes = stroke_mask(ink, em)
-            canvas.add_words(place, block, strokes)
-            smallest = min(
-                em, max(word.bottom - word.top for word in block.words[-3:]) * 1.3 / oversampling(em)
-            )
-            # Thin strokes drown in blur like those of smaller text, and carry less of their colour.
-            canvas.smallest_em = min(canvas.smallest_em, smallest, 13 * stroke_width(ink) or em)
-            canvas.least_contrast = min(
-                canvas.least_contrast, strength * (cv2.mean(ink, strokes)[0] / 255 or 1)
-            )
+            self._label(canvas, block, em, place, ink, strength)
+
+    def _label(
+        self, canvas: Canvas, block: Block, em: float, place: Placement, ink: np.ndarray, contrast: float
+    ) -> None:
+        crisp = self.digital and em >= _SMALLEST_CRISP_EM
+        strokes = at_least(ink, 128) if crisp else stroke_mask(ink, em)
+        canvas.add_words(place, block, strokes)
+        smallest = max(word.bottom - word.top for word in block.words[-3:]) * 1.3 * place.scale
+        # Thin strokes drown in blur like those of smaller text, and carry less of their colour.
+        canvas.smallest_em = min(canvas.smallest_em, em, smallest, 13 * stroke_width(ink) or em)
+        canvas.least_contrast = min(canvas.least_contrast, contrast * (cv2.mean(ink, strokes)[0] / 255 or 1))
 
     @staticmethod
     def _collides(canvas: Canvas, place: Placement, block: Block, body: np.ndarray, margin: int) -> bool:
@@ -184,13 +224,6 @@ class Composer:
         panel = at_least(place.warp(block.panel), 128)
         hidden = cv2.countNonZero(earlier & panel) / cv2.countNonZero(canvas.mask)
         return hidden > 0.25 or bool(cv2.countNonZero(earlier & reach & ~panel))
-
-    @staticmethod
-    def _dot_grid(shape: Shape, pitch: int) -> np.ndarray:
-        """Lamps with dimmer gaps. The gaps stay in the mask, as a person would paint the whole stroke."""
-        profile = np.sin(np.linspace(0, np.pi, pitch, endpoint=False))
-        lamp = np.clip(100 + 220 * np.outer(profile, profile), 0, 255).astype(np.uint8)
-        return np.tile(lamp, (shape[0] // pitch + 1, shape[1] // pitch + 1))[: shape[0], : shape[1]]
 
     def _letter_tones(self, block: Block) -> np.ndarray:
         tones = np.full(block.ink.shape, 32, np.uint8)

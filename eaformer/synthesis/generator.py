@@ -1,7 +1,6 @@
 """Seeds in, scenes out."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -9,7 +8,6 @@ import numpy as np
 
 from ..errors import InputError
 from ..labels.regions import Region
-from . import scenes
 from .backgrounds import Backgrounds
 from .camera import choose_camera
 from .chance import Chance
@@ -17,15 +15,10 @@ from .composer import Composer
 from .fonts import FontFolders, FontLibrary
 from .pictograms import Pictograms
 from .polygons import visible_words, word_region
+from .scenes import KINDS
 
 SIDE_LIMITS = (16, 4096)
-_DIGITAL_SHARES: dict[Callable, float] = {
-    scenes.screen: 0.7,
-    scenes.comic: 0.5,
-    scenes.caption: 0.5,
-    scenes.manuscript: 0.2,
-    scenes.page: 0.25,
-}
+_STRIP_ASPECT = 3  # a picture this many times as wide as high is often one line, cut out
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +55,25 @@ class SceneGenerator:
         self.fonts = FontLibrary(fonts)
         self._backgrounds = Backgrounds(backgrounds, self.fonts)
         self._pictograms = Pictograms(self.fonts, drawings)
+        self._shares = {name: kind.share for name, kind in KINDS.items()}
+        if self.size[1] >= _STRIP_ASPECT * self.size[0]:
+            self._shares["cropped"] = sum(self._shares.values())
 
-    def generate(self, seed: int, with_regions: bool = True, with_clean: bool = False) -> Scene:
-        """The same seed gives the same scene. Regions and the clean picture cost time and change no pixel."""
+    def generate(
+        self, seed: int, with_regions: bool = True, with_clean: bool = False, kind: str | None = None
+    ) -> Scene:
+        """The same seed gives the same scene. Regions and the clean picture cost time and change no pixel.
+
+        ``kind`` is a name in ``scenes.KINDS``. Without one, it is drawn at random.
+        """
+        if kind is not None and kind not in KINDS:
+            raise InputError(f"There is no scene called {kind!r}. Choose from {', '.join(KINDS)}.")
         rng = Chance(str(seed))  # as a number, -1 would seed like 1
-        build = rng.weighted(scenes.SHARES)
-        digital = rng.happens(_DIGITAL_SHARES.get(build, 0.08))
-        aliased = digital and rng.happens(0.2)
-        canvas = build(Composer(rng, self.size, self.fonts, self._backgrounds, self._pictograms, aliased))
+        chosen = KINDS[kind or rng.weighted(self._shares)]
+        digital = rng.happens(chosen.digital)
+        aliased = digital and rng.happens(0.1)
+        composer = Composer(rng, self.size, self.fonts, self._backgrounds, self._pictograms, aliased, digital)
+        canvas = chosen.build(composer)
         camera = choose_camera(rng, canvas, digital)
         exposed = camera.expose(canvas.image)
         bare = exposed if canvas.bare is None else camera.expose(canvas.bare)

@@ -16,6 +16,19 @@ _LEAST_VISIBLE = 30  # difference from the ground, in the channel where it is gr
 
 
 @dataclass
+class Overlay:
+    """Lettering as software draws it, with every size in pixels."""
+
+    fill: Colour
+    edge: Colour = BLACK  # of outline, shadow and glow
+    outline: float = 0.0
+    shadow: tuple[float, float] | None = None  # its offset
+    softness: float = 0.0  # of the shadow
+    glow: float = 0.0
+    opacity: float = 1.0
+
+
+@dataclass
 class Look:
     colour: Colour | None = None  # None for any that stands out
     fancy: float = 0.0  # scales the chance of every effect
@@ -23,6 +36,12 @@ class Look:
     dotted: bool = False  # made of lamps
     glow: Colour | None = None
     wear: float = 0.0  # how much the ink fades in patches, up to 1
+    embossed: bool = False
+    overlay: Overlay | None = None  # takes the place of all the above
+
+    @property
+    def has_effects(self) -> bool:
+        return bool(self.fancy or self.outlined or self.glow or self.embossed or self.overlay)
 
 
 class Brush:
@@ -56,7 +75,10 @@ def paint_letters(
     core = at_least(whole, 48)
     mean, deviation = cv2.meanStdDev(image, mask=core)
     ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
-    if em > 22 and busyness < 9 and not (look.colour or look.outlined) and rng.happens(0.08 * look.fancy):
+    if look.overlay is not None:
+        return _paint_overlay(brush, coverage, look.overlay, ground)
+    plain = em > 22 and busyness < 9 and not (look.colour or look.outlined)
+    if look.embossed or (plain and rng.happens(0.08 * look.fancy)):
         return _paint_embossed(rng, brush, coverage, em)
     colour = look.colour
     if colour is None or contrast(colour, ground) < 28 + busyness:
@@ -101,16 +123,29 @@ def paint_letters(
     return min(contrast(colour, ground), 255 if letter_tones is None else 60) * (1 - wear)
 
 
+def _paint_overlay(brush: Brush, coverage: np.ndarray, overlay: Overlay, ground: Colour) -> float:
+    body = _grown(coverage, overlay.outline) if overlay.outline else coverage
+    if overlay.glow:
+        brush(cv2.convertScaleAbs(soften(body, overlay.glow), alpha=2.5), overlay.edge)
+    if overlay.shadow:
+        shadow = _shifted(body, *overlay.shadow)
+        brush(soften(shadow, overlay.softness) if overlay.softness else shadow, overlay.edge, 0.9)
+    if overlay.outline:
+        brush(body, overlay.edge)
+    brush(coverage, overlay.fill, overlay.opacity)
+    return contrast(overlay.fill, overlay.edge if overlay.outline else ground) * overlay.opacity
+
+
 def _paint_embossed(rng: Chance, brush: Brush, coverage: np.ndarray, em: float) -> float:
     """Raised or engraved in the ground itself, so that little but their lit and shaded rims shows."""
     relief, angle = soften(coverage, max(0.7, em * rng.uniform(0.008, 0.025))), rng.uniform(0, 2 * math.pi)
     reach = max(1, em * rng.uniform(0.012, 0.03))
-    x, y, gain = reach * math.cos(angle), reach * math.sin(angle), rng.uniform(0.5, 1)
+    x, y, gain = reach * math.cos(angle), reach * math.sin(angle), rng.uniform(0.6, 1.3)
     towards, away = _shifted(relief, x, y), _shifted(relief, -x, -y)
-    brush(coverage, rng.choice((BLACK, WHITE)), rng.uniform(0.04, 0.15))
+    brush(coverage, rng.choice((BLACK, WHITE)), rng.uniform(0.04, 0.22))
     brush(cv2.subtract(towards, away), BLACK, 0.75 * gain)
     brush(cv2.subtract(away, towards), WHITE, 0.6 * gain)
-    return 45 * gain
+    return 35 * gain
 
 
 def _paint_open_faced(

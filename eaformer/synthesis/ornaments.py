@@ -11,19 +11,19 @@ from .typesetting import Block, stamp
 
 
 def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel: str | None) -> Block:
-    """``block`` with margins and ornaments. ``panel`` is ``board``, ``fascia``, ``balloon`` or None."""
+    """``block`` with margins and ornaments. ``panel`` is ``board``, ``fascia`` or None."""
     height, width = block.ink.shape
     room = (0.02, 0.3) if rng.happens(0.3) else (0.3, 1.1)  # a tight panel could itself pass for ink
     margin_x, margin_y = (int(min(em, 110) * rng.uniform(*room)) + 4 for _ in range(2))
     if panel == "fascia":  # the long board over a shop
         margin_x += int(min(em * rng.uniform(1, 5), 160))
-    if panel == "balloon" or (panel == "board" and width < 2.5 * height and rng.happens(0.25)):
-        panel = "balloon"
+    if panel == "board" and width < 2.5 * height and rng.happens(0.25):
+        panel = "oval"
         margin_x, margin_y = margin_x + width // 5, margin_y + height // 5
     pictogram = (
         pictograms.mark(rng, min(height, 3.5 * em) * rng.uniform(0.7, 1)) if rng.happens(0.33) else None
     )
-    if panel == "balloon":
+    if panel == "oval":
         pictogram = None
     extra = 0 if pictogram is None else pictogram.shape[1] + int(em * rng.uniform(0.15, 0.6))
     x = margin_x + rng.choice((0, extra, extra))
@@ -35,21 +35,21 @@ def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel
         stamp(ornaments, pictogram, left, (shape[0] - pictogram.shape[0]) // 2)
 
     line = max(1, int(min(em * rng.uniform(0.03, 0.14), margin_x / 3, margin_y / 3)))
-    ruled = panel != "balloon" and rng.happens(0.15)
+    ruled = panel != "oval" and rng.happens(0.15)
     if ruled:
         for y in rng.choice(([margin_y + height + line], [margin_y + height + line, margin_y - 2 * line])):
             ornaments[y : y + line, x : x + width] = 255
-    radius = None if panel == "balloon" else rng.choice((0, 0, rng.randint(0, min(margin_x, margin_y))))
-    bordered = rng.happens({"balloon": 0.85, "board": 0.35, "fascia": 0.3, None: 0.04}[panel])
+    radius = None if panel == "oval" else rng.choice((0, 0, rng.randint(0, min(margin_x, margin_y))))
+    bordered = rng.happens({"oval": 0.85, "board": 0.35, "fascia": 0.3, None: 0.04}[panel])
     if bordered:
         inset = 1 + rng.choice((0, line))
-        border = cv2.subtract(_plate(shape, inset, radius), _plate(shape, inset + line, radius))
+        border = cv2.subtract(plate(shape, inset, radius), plate(shape, inset + line, radius))
         ornaments = cv2.max(ornaments, border)
     return Block(
         ink,
         [word.moved(x, margin_y) for word in block.words],
         ornaments if ruled or bordered or pictogram is not None else None,
-        _plate(shape, 1, radius) if panel else None,
+        plate(shape, 1, radius) if panel else None,
         [edge + x for edge in block.letter_edges],
         [edge + margin_y for edge in block.line_edges],
     )
@@ -65,8 +65,8 @@ def set_on_keys(rng: Chance, blocks: list[Block], em: float) -> Block:
         cell = (height + room + int(0.2 * em), max(height, width) + room + int(0.2 * em))
     radius = None if is_round else rng.choice((0, rng.randint(0, room)))
     line = max(1, min(int(em * rng.uniform(0.05, 0.16)), room // 3))
-    plate = _plate(cell, 1, radius)
-    ring = cv2.subtract(plate, _plate(cell, 1 + line, radius))
+    key = plate(cell, 1, radius)
+    ring = cv2.subtract(key, plate(cell, 1 + line, radius))
     spacing, down = rng.uniform(0.92 if is_round else 1, rng.choice((1.1, 1.8))), rng.happens(0.35)
     step_y, step_x = (int(cell[0] * spacing), 0) if down else (0, int(cell[1] * spacing))
 
@@ -76,7 +76,7 @@ def set_on_keys(rng: Chance, blocks: list[Block], em: float) -> Block:
     for index, block in enumerate(blocks):
         x, y = index * step_x, index * step_y
         stamp(rings, ring, x, y)
-        stamp(plates, plate, x, y)
+        stamp(plates, key, x, y)
         x, y = x + (cell[1] - block.ink.shape[1]) // 2, y + (cell[0] - block.ink.shape[0]) // 2
         stamp(ink, block.ink, x, y)
         words += [word.moved(x, y) for word in block.words]
@@ -84,16 +84,17 @@ def set_on_keys(rng: Chance, blocks: list[Block], em: float) -> Block:
     return Block(ink, words, rings if has_ring else None, plates if has_plate else None)
 
 
-def _plate(shape: tuple[int, int], inset: int, radius: int | None) -> np.ndarray:
+def plate(shape: tuple[int, int], inset: int, radius: int | None) -> np.ndarray:
     """A rectangle with round corners, or an ellipse if ``radius`` is None."""
-    plate, (height, width) = np.zeros(shape, np.uint8), shape
+    coverage, (height, width) = np.zeros(shape, np.uint8), shape
     if radius is None:
         box = ((width / 2 - 0.5, height / 2 - 0.5), (width - 2 * inset - 1, height - 2 * inset - 1), 0)
-        return cv2.ellipse(plate, box, (255,), -1, cv2.LINE_AA)
+        return cv2.ellipse(coverage, box, (255,), -1, cv2.LINE_AA)
     corner = max(radius, inset)
-    plate[inset:-inset, corner:-corner] = plate[corner:-corner, inset:-inset] = 255
+    coverage[inset : height - inset, corner : width - corner] = 255
+    coverage[corner : height - corner, inset : width - inset] = 255
     if corner > inset:
         for x in (corner, width - 1 - corner):
             for y in (corner, height - 1 - corner):
-                cv2.circle(plate, (x, y), corner - inset, (255,), -1)
-    return plate
+                cv2.circle(coverage, (x, y), corner - inset, (255,), -1)
+    return coverage

@@ -52,7 +52,7 @@ class Placement:
         margin: int = 1,
     ) -> None:
         height, width = block
-        self._pose, self._width = pose, width
+        self._pose, self._width, self.scale = pose, width, scale
         self._middle = np.array([(width - 1) / 2, (height - 1) / 2])
         # A radius below the block's height would fold its inner edge over.
         self._radius = math.copysign(max(width / abs(pose.arc), 1.3 * height), pose.arc) if pose.arc else 0.0

@@ -32,6 +32,9 @@ class Word(NamedTuple):
     def moved(self, x: float, y: float) -> "Word":
         return Word(self.text, self.left + x, self.top + y, self.right + x, self.bottom + y)
 
+    def scaled(self, x: float, y: float) -> "Word":
+        return Word(self.text, self.left * x, self.top * y, self.right * x, self.bottom * y)
+
 
 @dataclass
 class Block:
@@ -43,6 +46,8 @@ class Block:
     panel: np.ndarray | None = None
     letter_edges: list[float] = field(default_factory=list)  # x where each letter of the first line begins
     line_edges: list[float] = field(default_factory=list)  # y where each further line begins
+    lamps: np.ndarray | None = None  # dims the ink between the lamps of a display
+    unlit: np.ndarray | None = None  # the lamps or segments that are off
 
 
 @dataclass
@@ -203,6 +208,16 @@ def _arrange(
     return placed, words
 
 
+def fitted(block: Block, shape: tuple[int, int]) -> Block:
+    """``block`` stretched so that its ink touches all four sides of ``shape``."""
+    x, y, width, height = cv2.boundingRect(cv2.inRange(block.ink, np.array(64), np.array(255)))
+    if not width:
+        return block
+    scale_x, scale_y = shape[1] / width, shape[0] / height
+    ink = rescale(block.ink[y : y + height, x : x + width], scale_x, scale_y)
+    return Block(ink, [word.moved(-x, -y).scaled(scale_x, scale_y) for word in block.words])
+
+
 def _in_column(character: str, glyph: Glyph, size: int) -> tuple[np.ndarray, int, int, float]:
     """A bitmap, its corner from the column's axis and the pen, and its advance downwards."""
     bitmap = cv2.rotate(glyph.bitmap, cv2.ROTATE_90_CLOCKWISE) if character in _TURNED else glyph.bitmap
@@ -260,7 +275,8 @@ def set_paragraph(
             continue
         room = width * (rng.uniform(0.3, 1) if centred or rng.happens(0.15) else 1)
         starts = [word for word in source.words if word.left + 0.8 * room < source.ink.shape[1]]
-        start = int(rng.choice(starts or source.words[:1]).left)
+        first = rng.choice(starts or source.words[:1])
+        start, room = int(first.left), max(room, first.right - first.left + 1)
         run = [word for word in source.words if word.left >= start and word.right <= start + room]
         if run:
             piece = source.ink[:, start : math.ceil(max(word.right for word in run))]
