@@ -11,7 +11,10 @@ from ..models.precision import precision_context
 
 _LEAST_WIDTH = 16  # narrower weights get plain AdamW
 _WHOLE_KERNEL = 600  # inputs; in a larger kernel, the taps share one basis
-_EARLY_REFRESHES = (4, 10, 20)
+_EARLY_REFRESHES = (4, 10, 20)  # steps; the first axes rest on very few gradients
+_SCATTER_INTERVAL = 2  # steps between updates of the gradients' scatter, which is the costly part
+_SCATTER_RATE = 0.02  # of its moving average, which so spans about a hundred steps
+_RIDGE = 1e-7  # without it, dead channels would stall the solver
 
 
 def _rotated(matrix: Tensor, left: Tensor, right: Tensor) -> Tensor:
@@ -20,7 +23,7 @@ def _rotated(matrix: Tensor, left: Tensor, right: Tensor) -> Tensor:
 
 
 def _principal_axes(scatter: Tensor) -> Tensor:
-    ridge = 1e-7 * torch.eye(len(scatter), device=scatter.device)  # dead channels would stall the solver
+    ridge = _RIDGE * torch.eye(len(scatter), device=scatter.device)
     return torch.linalg.eigh(scatter / scatter.trace().clamp(min=1e-30) + ridge)[1]
 
 
@@ -59,12 +62,13 @@ class Soap(torch.optim.Optimizer):
     @staticmethod
     def _follow_axes(matrix: Tensor, channels: int, state: dict[str, Any], refresh: int) -> None:
         steps = int(state.get("step", 0))
-        if steps % 2 == 0:
+        if steps % _SCATTER_INTERVAL == 0:
             columns = matrix if matrix.shape[1] <= _WHOLE_KERNEL else matrix.view(-1, channels)
             with precision_context("auto", matrix.device):
                 scatters = dict(outputs=matrix @ matrix.T, inputs=columns.T @ columns)
             for name, scatter in scatters.items():
-                state[name] = state[name].lerp_(scatter.float(), 0.02) if steps else 0.02 * scatter.float()
+                scatter = scatter.float()
+                state[name] = state[name].lerp_(scatter, _SCATTER_RATE) if steps else _SCATTER_RATE * scatter
         if steps % refresh == 0 or steps in _EARLY_REFRESHES:
             left, right = _principal_axes(state["outputs"]), _principal_axes(state["inputs"])
             if steps:  # the axes are sorted, so the variances stay near enough to their places

@@ -1,4 +1,9 @@
-"""The MiT transformer block, with mmseg's parameter names."""
+"""SegFormer's transformer block, with mmseg's parameter names.
+
+x = x + Attention(query=Norm(x), kv=Norm(x))
+x = x + MixFFN(Norm(x))                                                 MiTBlock
+MixFFN(x) = Linear(GELU(DepthwiseConv3x3(Linear(x))))                   MixFFN
+"""
 
 from collections.abc import Iterable
 from typing import cast
@@ -8,39 +13,8 @@ from mmcv.cnn.bricks import DropPath
 from torch import Tensor, nn
 
 from .attention import ReducedAttention
-from .layers import ChannelNorm, in_bands, is_cpu_inference, pointwise
-
-_HIDDEN_IN_CACHE = 1 << 21
-
-
-class MixFFN(nn.Module):
-    def __init__(self, channels: int, hidden: int) -> None:
-        super().__init__()
-        self.hidden = hidden
-        self.layers = nn.ModuleDict(
-            {
-                "0": nn.Conv2d(channels, hidden, 1),
-                "1": nn.Conv2d(hidden, hidden, 3, padding=1, groups=hidden),
-                "4": nn.Conv2d(hidden, channels, 1),
-            }
-        )
-
-    def _mix(self, x: Tensor) -> Tensor:
-        widen, depthwise, narrow = cast(Iterable[nn.Conv2d], self.layers.values())
-        x = depthwise(pointwise(x, widen.weight, widen.bias))
-        return pointwise(F.gelu(x), narrow.weight, narrow.bias)
-
-    def forward(self, x: Tensor) -> Tensor:
-        if not is_cpu_inference(x):
-            return self._mix(x)
-
-        def band(top: int, bottom: int) -> Tensor:
-            above = min(top, 1)  # the 3x3 convolution needs a row of context
-            return self._mix(x[:, :, top - above : bottom + 1])[:, :, above : above + bottom - top]
-
-        # Wide layers get tall bands, since every band repacks the weights.
-        rows = max(_HIDDEN_IN_CACHE // (len(x) * x.shape[3] * self.hidden), self.hidden // 16, 8)
-        return in_bands(band, x.shape[2], rows)
+from .bands import mix_in_bands
+from .layers import ChannelNorm, pointwise
 
 
 class MiTBlock(nn.Module):
@@ -58,3 +32,25 @@ class MiTBlock(nn.Module):
         normed = self.norm1(x)
         x = x + self.drop_path(self.attn(normed, normed))
         return x + self.drop_path(self.ffn(self.norm2(x)))
+
+
+class MixFFN(nn.Module):
+    def __init__(self, channels: int, hidden: int) -> None:
+        super().__init__()
+        self.hidden = hidden
+        # The keys are these layers' places in mmseg's sequence.
+        self.layers = nn.ModuleDict(
+            {
+                "0": nn.Conv2d(channels, hidden, 1),
+                "1": nn.Conv2d(hidden, hidden, 3, padding=1, groups=hidden),
+                "4": nn.Conv2d(hidden, channels, 1),
+            }
+        )
+
+    def _mix(self, x: Tensor) -> Tensor:
+        widen, depthwise, narrow = cast(Iterable[nn.Conv2d], self.layers.values())
+        x = depthwise(pointwise(x, widen.weight, widen.bias))
+        return pointwise(F.gelu(x), narrow.weight, narrow.bias)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return mix_in_bands(self._mix, x, self.hidden)

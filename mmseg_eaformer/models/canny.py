@@ -9,6 +9,8 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from .layers import is_exporting
+
 Sizes = Sequence[tuple[int, int]]
 
 _TAN_22_5 = 13573 / 2**15  # as OpenCV rounds it
@@ -91,6 +93,6 @@ class CannyEdges(nn.Module):
         self.low, self.high, self.steps = low, high, steps
 
     def forward(self, pixels: Tensor, sizes: Sizes | None = None) -> Tensor:
-        if pixels.is_cpu and not torch.jit.is_tracing():
+        if pixels.is_cpu and not is_exporting():
             return opencv_canny(pixels, self.low, self.high, sizes)
         return tensor_canny(pixels.float(), self.low, self.high, self.steps, sizes)

@@ -1,7 +1,16 @@
-"""SegFormer's MLP decoder, with optional refinement at full resolution."""
+"""SegFormer's MLP decoder, with optional refinement at full resolution.
 
-from collections.abc import Sequence
-from functools import partial
+    fused = ReLU(Norm(W Concat_i(Enlarge(MLP_i(F_i)))))
+    logits = Linear(fused)
+
+F_i are the encoder's levels. W acts on single pixels, so it commutes with enlarging. With W_i for its columns
+that meet level i, each level can take its share while it is still small:
+
+    share_i = W_i MLP_i(F_i)                                                _share
+    fused = ReLU(Norm(Sum_i Enlarge(share_i)))                              _fuse
+"""
+
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from mmcv.cnn import ConvModule
@@ -10,8 +19,9 @@ from mmseg.registry import MODELS
 from mmseg.utils import SampleList
 from torch import Tensor, nn
 
+from .bands import can_decode_in_bands, decode_in_bands
 from .features import GuidedFeatures
-from .layers import channels_last, in_bands, is_cpu_inference, pointwise, resize, resize_rows
+from .layers import channels_last, pointwise, resize
 from .refinement import GatedRefinement
 
 
@@ -51,40 +61,42 @@ class EAFormerHead(BaseDecodeHead):
         self.refinement = GatedRefinement(channels, refine_channels, self.out_channels) if refine else None
 
     def _share(self, index: int, level: Tensor) -> Tensor:
-        """The fusing convolution commutes with resizing, so each level takes its share while still small."""
         fusing = self.fusion_conv.conv
         weight = fusing.weight[:, index * self.channels : (index + 1) * self.channels]
         return pointwise(self.convs[index](channels_last(level)), weight, None if index else fusing.bias)
 
-    def _fuse(self, finest: Tensor, coarser_shares: Sequence[Tensor], top: int, bottom: int) -> Tensor:
-        fused = self._share(0, finest[:, :, top:bottom])
-        for share in coarser_shares:
-            fused += resize_rows(share, finest.shape[2:], top, bottom, self.align_corners)
-        return self.fusion_conv.activate(
-            self.fusion_conv.norm(fused) if self.fusion_conv.with_norm else fused
-        )
-
-    def _rows_per_band(self, levels: Sequence[Tensor]) -> int:
-        height = levels[0].shape[2]
-        per_pixel_norm = not self.training and (self.norm_cfg or {}).get("type") in (None, "BN", "SyncBN")
-        whole_ratios = not self.align_corners and not any(height % level.shape[2] for level in levels)
-        return 32 if is_cpu_inference(levels[0]) and per_pixel_norm and whole_ratios else height
+    def _fuse(self, finest: Tensor, enlarged_shares: Iterable[Tensor]) -> Tensor:
+        fused = self._share(0, finest)
+        for share in enlarged_shares:
+            fused += share
+        if self.fusion_conv.with_norm:
+            fused = self.fusion_conv.norm(fused)
+        return self.fusion_conv.activate(fused)
 
     def forward(self, inputs: Sequence[Tensor]) -> Tensor:
-        levels = self._transform_inputs(inputs)
-        shares = [self._share(index, levels[index]) for index in range(1, len(levels))]
-        fuse, height = partial(self._fuse, levels[0], shares), levels[0].shape[2]
-        if self.refinement is None:
-            logits = in_bands(lambda *band: self.cls_seg(fuse(*band)), height, self._rows_per_band(levels))
+        finest, *coarser = self._transform_inputs(inputs)
+        shares = [self._share(index, level) for index, level in enumerate(coarser, 1)]
+        if self._is_pointwise and can_decode_in_bands(finest, shares):
+            logits = decode_in_bands(lambda *band: self.cls_seg(self._fuse(*band)), finest, shares)
             return logits.float().contiguous()
+        fused = self._fuse(finest, (resize(share, finest.shape[2:], self.align_corners) for share in shares))
+        logits = self.cls_seg(fused).float().contiguous()
+        return logits if self.refinement is None else self._refine(logits, fused, inputs)
+
+    @property
+    def _is_pointwise(self) -> bool:
+        """Whether a band of rows gives the same logits alone as in the whole picture."""
+        has_fixed_norm = not self.training and (self.norm_cfg or {}).get("type") in (None, "BN", "SyncBN")
+        return has_fixed_norm and self.refinement is None and not self.align_corners
+
+    def _refine(self, logits: Tensor, fused: Tensor, inputs: Sequence[Tensor]) -> Tensor:
         if not isinstance(inputs, GuidedFeatures) or inputs.guidance is None:
             raise ValueError(
                 "refine=True needs the picture and its text edges: use a model of type='EAFormer' "
                 "with neck=dict(type='TextEdgeExtractor')."
             )
-        features = fuse(0, height)
-        logits = self.cls_seg(features).float().contiguous()
-        correction = self.refinement(features, inputs.inputs, inputs.guidance.text_edges)
+        assert self.refinement is not None
+        correction = self.refinement(fused, inputs.inputs, inputs.guidance.text_edges)
         return resize(logits, correction.shape[2:], self.align_corners) + correction
 
     def loss_by_feat(self, seg_logits: Tensor, batch_data_samples: SampleList) -> dict[str, Tensor]:

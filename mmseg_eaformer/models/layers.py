@@ -3,8 +3,6 @@
 That one layout serves convolutions, layer norms and attention alike, so nothing is copied between them.
 """
 
-from collections.abc import Callable
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -22,25 +20,16 @@ def as_picture(values: Tensor, shape: tuple[int, ...]) -> Tensor:
     return values.reshape(-1).view(shape).permute(0, 3, 1, 2)
 
 
+def is_exporting() -> bool:
+    """Whether a graph is being recorded, in which no Python branch may depend on a size or a value."""
+    # torch 2.1 has only the first of these, and the newest releases drop the tracer.
+    probes = getattr(torch.jit, "is_tracing", None), getattr(torch.compiler, "is_compiling", None)
+    return any(probe is not None and probe() for probe in probes)
+
+
 def is_cpu_inference(x: Tensor) -> bool:
-    """Whether work may be cut into pieces that stay in the cache. A trace would freeze their number."""
-    return x.is_cpu and not torch.is_grad_enabled() and not torch.jit.is_tracing()
-
-
-def in_bands(compute: Callable[[int, int], Tensor], height: int, rows: int) -> Tensor:
-    """Join ``compute(top, bottom)`` over bands of ``rows`` rows.
-
-    The system maps a large tensor afresh, page by page, which on a CPU can cost more than the arithmetic.
-    Small ones reuse memory that is still in the cache, provided that none of them outlives its band.
-    """
-    band = compute(0, min(rows, height))
-    if rows >= height:
-        return band
-    whole = band.new_empty((len(band), height, band.shape[3], band.shape[1])).permute(0, 3, 1, 2)
-    whole[:, :, :rows] = band
-    for top in range(rows, height, rows):
-        whole[:, :, top : top + rows] = compute(top, min(top + rows, height))
-    return whole
+    """Whether work may be cut into pieces that stay in the cache. A graph would freeze their number."""
+    return x.is_cpu and not torch.is_grad_enabled() and not is_exporting()
 
 
 def pointwise(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -51,26 +40,16 @@ def pointwise(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
 
 
 def resize(x: Tensor, size: tuple[int, ...], align_corners: bool = False) -> Tensor:
-    if not torch.jit.is_tracing() and x.shape[2:] == size:
+    if not is_exporting() and x.shape[2:] == size:
         return x
     return F.interpolate(x, size, mode="bilinear", align_corners=align_corners)
-
-
-def resize_rows(x: Tensor, size: tuple[int, ...], top: int, bottom: int, align_corners: bool) -> Tensor:
-    """Those rows of ``resize(x, size)``. For a part, the height must grow by a whole factor."""
-    if bottom - top == size[0]:
-        return resize(x, size, align_corners)
-    ratio = size[0] // x.shape[2]
-    first, last = max(top // ratio - 1, 0), min((bottom - 1) // ratio + 2, x.shape[2])
-    rows = resize(x[:, :, first:last], ((last - first) * ratio, size[1]))
-    return rows[:, :, top - first * ratio : bottom - first * ratio]
 
 
 class ChannelNorm(nn.LayerNorm):
     """Layer norm over the channels of each pixel."""
 
     def __init__(self, channels: int) -> None:
-        super().__init__(channels, eps=1e-6)
+        super().__init__(channels, eps=1e-6)  # as in SegFormer's pretrained weights
 
     def forward(self, x: Tensor) -> Tensor:
         return super().forward(x.permute(0, 2, 3, 1)).permute(0, 3, 1, 2)

@@ -6,16 +6,20 @@ from functools import cache
 import torch
 
 PRECISIONS = ("auto", "bf16", "fp32")
+_AMPERE = 8  # the first CUDA capability with bfloat16
 
 
 @cache
 def has_fast_bf16(device: torch.device) -> bool:
     """Where the instructions are missing, bfloat16 is emulated and slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.get_device_capability(device)[0] >= 8
-    # Older torch lacks this probe, and its bfloat16 kernels for the CPU are incomplete too.
-    probe = getattr(torch.cpu, "_is_avx512_bf16_supported", None)
-    return device.type == "cpu" and probe is not None and probe()
+        return torch.cuda.get_device_capability(device)[0] >= _AMPERE
+    if device.type != "cpu":
+        return False
+    if hasattr(torch.cpu, "get_capabilities"):
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    # Earlier releases have only a private probe. Those without it also lack some bfloat16 kernels.
+    return getattr(torch.cpu, "_is_avx512_bf16_supported", lambda: False)()
 
 
 def uses_bf16(precision: str, device: torch.device) -> bool:
