@@ -1,20 +1,22 @@
 """Fitting labels to their picture, whose EXIF rotation they may or may not follow."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
-from ..images.orientation import UPRIGHT, as_displayed, points_as_displayed, swaps_axes
-from .label_formats import to_labels
-from .masks import read_mask_file
-from .pairing import LabelledPicture
+from ..images.decoding import decoding, open_image
+from ..images.orientation import UPRIGHT, as_displayed, orientation_of, points_as_displayed, swaps_axes
+from ..images.pictures import read_picture_and_orientation
 from .regions import PictureRegions, Region
 
 LABEL_ORIENTATIONS = ("displayed", "stored")
 
 _OVERHANG = 0.02  # polygons often stick out of the picture a little
+_PNG_ORIENTATION = re.compile(rb"eXIf|exif|XML:com\.adobe\.xmp")  # chunks that may follow the pixels
 
 
 @dataclass(frozen=True)
@@ -40,40 +42,49 @@ class Frame:
         _fitting_shape(shape, replace(self, orientation=UPRIGHT), path)
 
 
-def read_labels(
-    picture: LabelledPicture, frame: Frame, label_format: str | None, label_orientation: str | None = None
-) -> tuple[np.ndarray | None, tuple[Region, ...] | None]:
-    """A picture's mask and regions as displayed. ``label_orientation`` decides where the sizes do not."""
-    labels = None
-    if picture.mask is not None:
-        assert label_format is not None
-        mask = read_mask_file(picture.mask)
-        labels = to_labels(mask, label_format, picture.mask)
-        fitting = _fitting_shape(labels.shape[:2], frame, picture.mask)
-        if len(fitting) == 1 or np.ptp(labels) > 0:  # a blank mask is the same either way
-            preferred = "displayed" if mask.turned else label_orientation
-            label_orientation = _choose(fitting, preferred, frame, picture.mask)
-            if label_orientation == "stored":
-                labels = as_displayed(labels, frame.orientation)
-    if picture.polygons is None:
+def read_frame(path: Path) -> Frame:
+    """From the header alone, where that tells the orientation."""
+    with suppress(InputError), open_image(path) as image, decoding(path):  # a PDF has no such header
+        width, height = image.size
+        if image.format == "PNG" and not _PNG_ORIENTATION.search(path.read_bytes()):
+            return Frame(path, (height, width))
+        if image.format in ("JPEG", "MPO", "BMP"):
+            orientation = orientation_of(image)
+            return Frame(path, (width, height) if swaps_axes(orientation) else (height, width), orientation)
+    pixels, orientation = read_picture_and_orientation(path)
+    return Frame(path, pixels.shape[:2], orientation)
+
+
+def align_mask(
+    labels: np.ndarray, path: Path, frame: Frame, preferred: str | None
+) -> tuple[np.ndarray, str | None]:
+    """The labels as displayed, and which orientation their file follows, where that shows."""
+    fitting = _fitting_shape(labels.shape[:2], frame, path)
+    if len(fitting) > 1 and np.ptp(labels) == 0:  # a blank mask is the same either way
         return labels, None
-    return labels, _align_regions(picture.polygons, frame, label_orientation)
+    followed = _choose(fitting, preferred, frame, path)
+    return as_displayed(labels, frame.orientation) if followed == "stored" else labels, followed
 
 
-def _align_regions(polygons: PictureRegions, frame: Frame, preferred: str | None) -> tuple[Region, ...]:
-    if not polygons.regions:
+def align_regions(polygons: PictureRegions, frame: Frame, preferred: str | None = None) -> tuple[Region, ...]:
+    """In the picture's pixels as displayed. ``preferred`` is an orientation, for where sizes do not tell."""
+    regions = polygons.regions
+    if not regions:
         return ()
-    if polygons.shape:
+    if polygons.in_fractions:  # YOLO itself reads pictures as displayed
+        fitting = [preferred if preferred in frame.shapes else "displayed"]
+        size = np.array(frame.shapes[fitting[0]][::-1], np.float32)
+        regions = tuple(region.moved(lambda points: points * size) for region in regions)
+    elif polygons.shape:
         fitting = _fitting_shape(polygons.shape, frame, polygons.path)
     else:
-        reach = np.concatenate([region.points for region in polygons.regions]).max(axis=0)[::-1]
+        reach = np.concatenate([region.points for region in regions]).max(axis=0)[::-1]
         fitting = [
             name for name, shape in frame.shapes.items() if all(reach <= np.multiply(shape, 1 + _OVERHANG))
         ]
-    regions = polygons.regions
     if _choose(fitting or list(frame.shapes), preferred, frame, polygons.path) == "stored":
         regions = tuple(
-            replace(region, points=points_as_displayed(region.points, frame.orientation, frame.shape))
+            region.moved(lambda points: points_as_displayed(points, frame.orientation, frame.shape))
             for region in regions
         )
     for region in regions:

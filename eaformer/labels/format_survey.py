@@ -1,6 +1,6 @@
 """Settling one label format for a whole set of masks. One file alone cannot tell: 255 is text or ignore."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,13 +8,20 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import InputError
-from .label_formats import NOISE, TEXTSEG_CLASSES, check_format_name, read_mask
+from .label_formats import NOISE, TEXTSEG_CLASSES, check_format_name, to_labels
 from .masks import IGNORE, TEXT, MaskFile, histogram, read_mask_file, values_in
+from .threads import read_each
+
+Read = Callable[[Path], MaskFile]
 
 # Reading a mask checks it against the format, so a sample is enough to choose one.
 _SAMPLE_SIZE = 64
-_CLEAR_MAJORITY = 0.6
-_CLEAR_MAJORITY_IN_PREDICTIONS = 0.75
+_SAMPLE_OF_OTHER_SPLITS = 16
+# Shares of the pixels.
+_CLEAR_MAJORITY = 0.6  # the background of a whole set
+_VAST_MAJORITY = 0.75  # more than even a tight crop of bold letters has of text
+_WHOLE_BORDER = 0.9  # text touches the border here and there, while the background runs all round it
+_FILES_NAMED = 5
 _CLASS_NUMBERS = {0, 1, 255}
 
 # Kind of file -> its usual and its inverse reading. The first kind that occurs in a set decides.
@@ -37,24 +44,41 @@ class _Survey:
 
 
 def choose_label_format(
-    masks: Sequence[Path], given: str | None = None, other_splits: Sequence[Path] = ()
+    masks: Sequence[Path],
+    given: str | None = None,
+    other_splits: Sequence[Path] = (),
+    read: Read = read_mask_file,
 ) -> str | None:
     """The given format, checked, or else the one in which text is clearly the rarer class.
 
     The masks of other splits settle what these leave open, and must not contradict them.
     """
     if given is not None:
-        _confirm(masks, given)
+        _confirm(masks, given, read)
         return given
-    return _settle(masks, other_splits) if masks else None
+    return _settle(masks, other_splits, read) if masks else None
 
 
-def _settle(masks: Sequence[Path], other_splits: Sequence[Path]) -> str:
-    kind, surveys = _survey_set(masks)
+def inversion(labels: np.ndarray, label_format: str | None, path: Path) -> str | None:
+    """A message if a mask seems to have text and background the other way round than its set."""
+    if not any(label_format in pair and len(set(pair)) > 1 for pair in _READINGS.values()):
+        return None
+    share = np.count_nonzero(labels) / labels.size
+    border = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
+    if share <= (0.5 if border.mean() > _WHOLE_BORDER else _VAST_MAJORITY):
+        return None
+    return (
+        f"{path} looks inverted: in the set's label format {label_format!r}, {share:.0%} of it is text. "
+        f"Invert it or, if that is right, name the format with {_LABEL_OPTION}."
+    )
+
+
+def _settle(masks: Sequence[Path], other_splits: Sequence[Path], read: Read) -> str:
+    kind, surveys = _survey_set(masks, read)
     if fixed := _format_without_inverse(kind, surveys, _LABEL_OPTION):
         return fixed
     own = _clear_reading(kind, surveys)
-    other_kind, other_surveys = _survey_set(other_splits) if other_splits else (kind, [])
+    other_kind, other_surveys = _survey_set(_sample(other_splits, _SAMPLE_OF_OTHER_SPLITS), read_mask_file)
     others = _clear_reading(kind, other_surveys) if other_surveys and other_kind == kind else None
     if own and others and own != others:
         raise InputError(
@@ -64,30 +88,39 @@ def _settle(masks: Sequence[Path], other_splits: Sequence[Path]) -> str:
     if settled := own or others:
         return settled
     usual, inverse = _READINGS[kind]
+    one_way, other_way = (
+        [str(survey.path) for survey in surveys if survey.background_share[reading] > _VAST_MAJORITY]
+        for reading in (usual, inverse)
+    )
+    if one_way and other_way:
+        raise InputError(
+            f"Masks such as {', '.join(one_way[:_FILES_NAMED])} look {usual!r}, but "
+            f"{', '.join(other_way[:_FILES_NAMED])} look inverted: {inverse!r}. Save them all one way."
+        )
     raise InputError(
         f"The masks, such as {masks[0]}, do not show which part is text: neither is clearly the rarer. "
         f"Name the format, probably {usual!r} or {inverse!r}, with {_LABEL_OPTION}."
     )
 
 
-def settle_prediction_format(masks: Sequence[Path]) -> str:
+def settle_prediction_format(masks: Sequence[Path], read: Read = read_mask_file) -> str:
     """As for labels, but a poor tool may mark most pixels or all of them, and may give soft values."""
-    kind, surveys = _survey_set(masks)
+    kind, surveys = _survey_set(masks, read)
     if fixed := _format_without_inverse(kind, surveys, "--predicted-format"):
         return fixed
     usual, inverse = _READINGS[kind]
-    if _CLEAR_MAJORITY_IN_PREDICTIONS < _background_share(inverse, surveys) < 1:
+    if _VAST_MAJORITY < _background_share(inverse, surveys) < 1:
         return inverse
     return "above-127" if kind == "grey" else usual
 
 
-def _confirm(masks: Sequence[Path], label_format: str) -> None:
+def _confirm(masks: Sequence[Path], label_format: str, read: Read) -> None:
     """Refuse a given format under which the set would train on no text, because its text reads as ignore."""
     check_format_name(label_format)
     ignoring = None
     for path in _sample(masks):
         with suppress(InputError):  # reported when the picture is loaded
-            values = values_in(read_mask(path, label_format))
+            values = values_in(to_labels(read(path), label_format, path))
             if TEXT in values:
                 return
             ignoring = path if IGNORE in values else ignoring
@@ -98,29 +131,27 @@ def _confirm(masks: Sequence[Path], label_format: str) -> None:
         )
 
 
-def _sample(paths: Sequence[Path]) -> Sequence[Path]:
-    return paths[:: max(1, -(-len(paths) // _SAMPLE_SIZE))]
+def _sample(paths: Sequence[Path], size: int = _SAMPLE_SIZE) -> Sequence[Path]:
+    return paths[:: max(1, -(-len(paths) // size))]
 
 
-def _survey_set(masks: Sequence[Path]) -> tuple[str, list[_Survey]]:
-    surveys = list(_survey_readable(_sample(masks)))
+def _survey_set(masks: Sequence[Path], read: Read) -> tuple[str, list[_Survey]]:
+    def survey_readable(paths: Sequence[Path]) -> list[_Survey]:
+        return read_each(lambda path: _survey(path, read(path)), paths)[0]  # the rest are named when loaded
+
+    surveys = survey_readable(_sample(masks))
     kind = next((kind for kind in _READINGS if any(survey.kind == kind for survey in surveys)), "grey")
     if kind == "numbers" and len(masks) > _SAMPLE_SIZE:
-        surveys = list(_survey_readable(masks))  # any one file may hold the 255 that changes the format
+        surveys = survey_readable(masks)  # any one file may hold the 255 that changes the format
     return kind, surveys
-
-
-def _survey_readable(masks: Sequence[Path]) -> Iterator[_Survey]:
-    for path in masks:
-        with suppress(InputError):  # reported when the picture is loaded
-            yield _survey(path, read_mask_file(path))
 
 
 def _survey(path: Path, mask: MaskFile) -> _Survey:
     pixels = mask.brightest.size
-    codes = histogram(mask.codes(_CLASS_NUMBERS))
-    black = histogram(mask.brightest)[: NOISE + 1].sum() / pixels
-    white = histogram(mask.darkest)[255 - NOISE :].sum() / pixels
+    brightest = histogram(mask.brightest)
+    darkest = brightest if mask.is_grey else histogram(mask.darkest)
+    codes = brightest if mask.indices is None else histogram(mask.codes(_CLASS_NUMBERS))
+    black, white = brightest[: NOISE + 1].sum() / pixels, darkest[255 - NOISE :].sum() / pixels
     opaque = 1.0 if mask.alpha is None else np.count_nonzero(mask.alpha > mask.alpha.max() // 2) / pixels
     shares = {
         "numbers": (codes[0] / pixels, codes[1] / pixels),
@@ -148,7 +179,7 @@ def _kind_of(mask: MaskFile, codes: set[int]) -> str:
             return "textseg"
     if mask.alpha is not None:
         return "alpha"
-    return "colour" if (mask.brightest - mask.darkest).max() > NOISE else "grey"
+    return "colour" if not mask.is_grey and (mask.brightest - mask.darkest).max() > NOISE else "grey"
 
 
 def _is_drawn_with_a_palette(mask: MaskFile, codes: set[int]) -> bool:

@@ -16,6 +16,8 @@ from ..images.orientation import UPRIGHT, as_displayed, orientation_of
 
 BACKGROUND, TEXT, IGNORE = 0, 1, 255
 
+_KEPT_PIXELS = 100_000_000  # a mask takes one to five bytes a pixel
+
 
 @dataclass(frozen=True, eq=False)
 class MaskFile:
@@ -59,9 +61,29 @@ def read_mask_file(path: PathLike) -> MaskFile:
             colours=as_displayed(colours, orientation),
             alpha=None if alpha is None else as_displayed(alpha, orientation),
             indices=as_displayed(np.asarray(image), orientation) if image.mode == "P" else None,
-            lossy=image.format in ("JPEG", "MPO", "HEIF") or _is_lossy_webp(image, path),
+            lossy=image.format in ("JPEG", "MPO", "HEIF", "AVIF") or _is_lossy_webp(image, path),
             turned=orientation != UPRIGHT,
         )
+
+
+class MaskFiles:
+    """With ``keep``, the files that were decoded to settle a format are kept until they are read for use."""
+
+    def __init__(self, keep: bool = False) -> None:
+        self._room = _KEPT_PIXELS if keep else 0
+        self._kept: dict[Path, MaskFile] = {}
+
+    def peek(self, path: Path) -> MaskFile:
+        if path in self._kept:
+            return self._kept[path]
+        mask = read_mask_file(path)
+        if mask.brightest.size <= self._room:
+            self._room -= mask.brightest.size
+            self._kept[path] = mask
+        return mask
+
+    def read(self, path: Path) -> MaskFile:
+        return self._kept.pop(path, None) or read_mask_file(path)
 
 
 def histogram(plane: np.ndarray) -> np.ndarray:

@@ -3,14 +3,13 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from ..errors import InputError
-from ..files import find_files
 from ..images.pictures import PICTURE_SUFFIXES, find_pictures
-from .polygons import POLYGON_SUFFIXES, read_polygon_file
+from .polygons import NotPolygonsError, read_polygon_file
 from .regions import PictureRegions
 
 _DECORATION = re.compile(r"^gt_|_(gt|mask|maskfg)$", re.IGNORECASE)
@@ -22,6 +21,8 @@ class Label:
     name: str  # below the label folder, without the label file's suffix
     path: Path
     polygons: PictureRegions | None = None  # None for a mask
+    problem: str | None = None  # why the polygon file cannot be read
+    is_foreign: bool = False  # no polygon file at all, which matters only if a picture has no other label
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Pairing:
     unlabelled: list[Path] = field(default_factory=list)
     unused: list[Label] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # unreadable polygon files and ambiguous names
+    notes: list[str] = field(default_factory=list)  # worth a warning
 
 
 def pictures_by_name(folder: Path) -> dict[str, Path]:
@@ -48,27 +50,24 @@ def mask_labels(folder: Path) -> list[Label]:
     return [Label(_without_suffix(name), path) for name, path in pictures_by_name(folder).items()]
 
 
-def polygon_labels(folder: Path) -> tuple[list[Label], list[str]]:
-    """The labels in a folder's polygon files, and what is wrong with the files that cannot be read."""
-    labels, problems = [], []
-    for path in find_files(folder, POLYGON_SUFFIXES):
-        own_name = _without_suffix(path.relative_to(folder).as_posix())
-        try:
-            labels += [
-                Label(own_name if name is None else name.rpartition("images/")[2], path, polygons)
-                for name, polygons in read_polygon_file(path).items()
-            ]
-        except (InputError, OSError) as error:
-            problems.append(str(error))
-            labels.append(Label(own_name, path, PictureRegions(path, ())))  # its picture is not unlabelled
-    return labels, problems
+def read_polygon_labels(path: Path, own_name: str, picture_name: Callable[[str], str]) -> list[Label]:
+    """A file's labels: under ``own_name``, or under ``picture_name`` of each path that the file lists."""
+    try:
+        return [
+            Label(own_name if name is None else picture_name(name), path, polygons)
+            for name, polygons in read_polygon_file(path).items()
+        ]
+    except (InputError, OSError) as error:
+        return [
+            Label(own_name, path, PictureRegions(path, ()), str(error), isinstance(error, NotPolygonsError))
+        ]
 
 
 def pair(pictures: Mapping[str, Path], masks: Iterable[Label], polygons: Iterable[Label] = ()) -> Pairing:
     """Give each picture, keyed by its relative name, at most one mask and one set of polygons."""
     pairing = Pairing()
     masks_of = _match(pictures, list(masks), pairing)
-    polygons_of = _match(pictures, list(polygons), pairing)
+    polygons_of = _match_polygons(pictures, list(polygons), pairing)
     stems = Counter(_without_suffix(name).lower() for name in pictures)
     for name, path in pictures.items():
         mask, outlines, stem = masks_of.get(name), polygons_of.get(name), _without_suffix(name)
@@ -92,9 +91,30 @@ def raise_problems(problems: list[str]) -> None:
         raise InputError("\n".join(problems[:_PROBLEMS_SHOWN] + more))
 
 
+def _match_polygons(pictures: Mapping[str, Path], labels: list[Label], pairing: Pairing) -> dict[str, Label]:
+    """A file that cannot be read still counts as its picture's label, so that one fault is named once."""
+    matched = _match(pictures, [label for label in labels if not label.is_foreign], pairing)
+    rest = {name: path for name, path in pictures.items() if name not in matched}
+    matched |= _match(rest, [label for label in labels if label.is_foreign], Pairing())
+    needed = {label.path for label in matched.values()}
+    pairing.problems += [
+        label.problem for label in labels if label.problem and (label.path in needed or not label.is_foreign)
+    ]
+    pairing.unused = [label for label in pairing.unused if not label.problem]
+    by_stem = {_without_suffix(name): label for name, label in matched.items()}
+    pairing.problems += [
+        f"{by_stem[label.name].path} and {label.path} both label {label.name!r}. Remove one."
+        for label in pairing.unused
+        if label.polygons and label.name in by_stem
+    ]
+    return matched
+
+
 def _match(pictures: Mapping[str, Path], labels: list[Label], pairing: Pairing) -> dict[str, Label]:
     """Match in rounds from the strictest spelling to the loosest, each among what is left."""
     matched: dict[str, Label] = {}
+    if not labels:
+        return matched
     free = dict(enumerate(labels))
     label_keys = {index: list(_spellings(label.name, is_label=True)) for index, label in free.items()}
     picture_keys = {name: list(_spellings(name, is_label=False)) for name in pictures}

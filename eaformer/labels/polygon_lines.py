@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from itertools import takewhile
 
+import cv2
 import numpy as np
 
 from ..errors import InputError
@@ -12,6 +13,10 @@ from .regions import ILLEGIBLE, Region, make_region
 _NUMBER = re.compile(r"\s*[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?\s*")
 _SEPARATOR = re.compile(r"\s*([,;\t])|\s")
 _THOUSANDS = re.compile(r"0[0-9]+")
+
+# Shares of a quadrilateral's shortest side.
+_BOX_SKEW = 0.5  # by how much opposite sides may differ in a word's box
+_NEAR_EDGE = 0.25  # a further corner this close to the last side changes little, whatever it is
 
 
 def parse_line(line: str) -> Region:
@@ -28,7 +33,7 @@ def parse_line(line: str) -> Region:
     if len(word) > 1 and word[0] == word[-1] == '"':
         word = word[1:-1]
     coordinates = [float(field) for field in fields[: 2 * corners]]
-    if all(0 <= value <= 1 for value in coordinates) and any(value % 1 for value in coordinates):
+    if all(0 <= value <= 1 for value in coordinates[1:]) and any(value % 1 for value in coordinates):
         raise InputError("the coordinates are fractions of the picture's size. Expected pixels.")
     # MLT names the script before the word.
     return make_region(coordinates, word, ignored=word.rstrip(",;").endswith(f",{ILLEGIBLE}"))
@@ -54,7 +59,34 @@ def _count_corners(fields: list[str]) -> int:
     if not rest or rest[0][:1].isdigit():
         while corners > 4 and not _ends_in_corner(numbers[: 2 * corners]):
             corners -= 1
+    word = "".join(fields[2 * corners :]).strip()
+    if corners in (5, 6) and word and not word.startswith(('"', ILLEGIBLE)):
+        return _corners_before_word(_points(numbers[: 2 * corners]))
     return corners
+
+
+def _corners_before_word(points: np.ndarray) -> int:
+    """Where four corners already make a box, more numbers may begin the word, as in ``27,29,MILL LANE``."""
+    a, b, c, d = points[:4]
+    side = min(np.linalg.norm(b - a), np.linalg.norm(c - b))
+    if np.linalg.norm(a - b + c - d) >= _BOX_SKEW * side:
+        return len(points)
+    last_side = points[[3, 0]]
+    if all(
+        abs(cv2.pointPolygonTest(last_side, point, True)) <= _NEAR_EDGE * side
+        for point in points[4:].tolist()
+    ):
+        return len(points)
+    if len(points) == 5 and not cv2.isContourConvex(points):
+        return 4
+    raise InputError(
+        f"after a whole box, {points[4, 0]:g},{points[4, 1]:g} may be a corner or begin the word. "
+        "Put the word in double quotes."
+    )
+
+
+def _points(numbers: list[str]) -> np.ndarray:
+    return np.array([float(number) for number in numbers]).reshape(-1, 2).clip(-1e9, 1e9).astype(np.float32)
 
 
 def _is_damaged_quadrilateral(fields: list[str], corners: int) -> bool:
@@ -67,6 +99,6 @@ def _ends_in_corner(numbers: list[str]) -> bool:
     """Whether the last pair is written like a corner, and lies no further off than the polygon is long."""
     if any(_THOUSANDS.fullmatch(number) for number in numbers[-2:]):
         return False
-    points = np.array([float(number) for number in numbers]).reshape(-1, 2).clip(-1e9, 1e9)
+    points = _points(numbers)
     low, high = points[:-1].min(axis=0), points[:-1].max(axis=0)
     return bool(np.maximum(low - points[-1], points[-1] - high).max() <= (high - low).max())

@@ -1,7 +1,7 @@
 """A word or line of text, located by a polygon."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
@@ -19,10 +19,21 @@ class Region:
     points: np.ndarray  # (corners, 2) float32, x then y, in pixels
     text: str = ""
     ignored: bool = False  # illegible or hard: counts neither as text nor as background
+    # The outlines of the pieces and holes of a region that was saved as pixels. `points` is then their hull.
+    contours: tuple[np.ndarray, ...] = ()
 
     @property
     def corner_pixels(self) -> np.ndarray:
         return np.rint(self.points).astype(np.int32)
+
+    @property
+    def outlines(self) -> list[np.ndarray]:
+        """The exact shape, as OpenCV draws and fills it."""
+        return [np.rint(ring).astype(np.int32) for ring in self.contours or (self.points,)]
+
+    def moved(self, move: Callable[[np.ndarray], np.ndarray]) -> "Region":
+        """With ``move`` applied to each array of points."""
+        return replace(self, points=move(self.points), contours=tuple(map(move, self.contours)))
 
 
 @dataclass(frozen=True)
@@ -32,6 +43,7 @@ class PictureRegions:
     path: Path  # of the polygon file
     regions: tuple[Region, ...]
     shape: tuple[int, int] | None = None  # the picture's height and width, where the file states them
+    in_fractions: bool = False  # of the picture's width and height, not in pixels
 
 
 def make_region(coordinates: object, text: str = "", ignored: bool = False) -> Region:
@@ -53,5 +65,5 @@ def make_region(coordinates: object, text: str = "", ignored: bool = False) -> R
 def fill_regions(canvas: np.ndarray, regions: Iterable[Region], value: int) -> np.ndarray:
     """Paint the regions, outlines included, into the canvas, and return it."""
     for region in regions:  # one by one, or OpenCV would leave overlaps empty
-        cv2.fillPoly(canvas, [region.corner_pixels], (value,))
+        cv2.fillPoly(canvas, region.outlines, (value,))
     return canvas

@@ -3,12 +3,15 @@
 import cv2
 import numpy as np
 
+from ..images.pictures import read_picture
 from ..labels.masks import BACKGROUND, IGNORE, TEXT
 from .folders import Comparison
 from .polygon_scores import is_found, near_polygons
 
 CORRECT, FALSE, MISSED, IGNORED = (255, 255, 255), (255, 48, 48), (48, 144, 255), (128, 128, 128)
 LEGEND = "white is correct, red is not text, blue is missed, grey is ignored"
+
+_DIMMING = 3
 
 
 def draw_errors(comparison: Comparison) -> np.ndarray:
@@ -17,7 +20,7 @@ def draw_errors(comparison: Comparison) -> np.ndarray:
     if comparison.picture is None:
         canvas = np.zeros((*predicted.shape, 3), np.uint8)
     else:
-        canvas = comparison.picture // 3
+        canvas = read_picture(comparison.picture) // _DIMMING
     canvas[predicted] = CORRECT
     if labels is not None:
         canvas[predicted & (labels == BACKGROUND)] = FALSE
@@ -27,5 +30,5 @@ def draw_errors(comparison: Comparison) -> np.ndarray:
     canvas[predicted & ~near_polygons(comparison.regions, predicted.shape)] = FALSE
     for region in comparison.regions:
         colour = IGNORED if region.ignored else CORRECT if is_found(region, predicted) else MISSED
-        cv2.polylines(canvas, [region.corner_pixels], True, colour, thickness=2)
+        cv2.polylines(canvas, region.outlines, True, colour, thickness=2)
     return canvas

@@ -1,29 +1,29 @@
-"""A folder of any tool's masks, paired with a folder of labels."""
+"""A folder of any tool's masks, paired with labels."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
 from ..errors import InputError
-from ..images.pictures import read_picture_and_orientation
-from ..labels.alignment import Frame, read_labels
-from ..labels.format_survey import choose_label_format, settle_prediction_format
-from ..labels.label_formats import read_mask
-from ..labels.masks import TEXT
-from ..labels.pairing import (
-    Label,
-    LabelledPicture,
-    mask_labels,
-    pair,
-    pictures_by_name,
-    polygon_labels,
-    raise_problems,
-)
+from ..images.pictures import PICTURE_SUFFIXES
+from ..labels.alignment import Frame, read_frame
+from ..labels.format_survey import settle_prediction_format
+from ..labels.label_formats import to_labels
+from ..labels.layout import Contents, find_labels, list_labels
+from ..labels.masks import TEXT, MaskFiles
+from ..labels.pairing import Label, LabelledPicture, pair, pictures_by_name, raise_problems
+from ..labels.reader import LabelReader
 from ..labels.regions import Region
+from ..labels.threads import read_each
 from .mask_scores import count_pixels
 from .polygon_scores import count_words
 from .scores import Counts
+
+# What `eaformer predict` writes beside a mask.
+_EXTRA_RESULT = re.compile(r"\.(overlay|probability|erased|text|bilevel)\.png$")
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Comparison:
     predicted: np.ndarray  # bool
     labels: np.ndarray | None  # None where there are only polygons
     regions: tuple[Region, ...]
-    picture: np.ndarray | None
+    picture: Path | None
 
     def counts(self) -> Counts:
         if self.labels is None:
@@ -41,69 +41,84 @@ class Comparison:
         return count_pixels(self.predicted, self.labels)
 
 
-class FolderComparison:
-    """Pairs the two folders by stem and settles their formats. Every label needs a prediction.
+def read_label_folder(path: Path, split: str | None = None) -> Contents:
+    """The labels in a data set's folder, in one of its label folders, or in a polygon file."""
+    found = list_labels(find_labels(path, split))
+    if not found.pictures:  # these masks may be the results of `eaformer predict` too
+        masks = _without_extra_results({f"{mask.name}{mask.path.suffix}": mask.path for mask in found.masks})
+        kept = set(masks.values())
+        found.masks = [mask for mask in found.masks if mask.path in kept]
+    return found
 
-    ``labelled`` holds masks or polygon files, or ``masks/`` and ``polygons/``. Where ``images/`` lies beside
-    those, labels that follow the stored pixels of a rotated photo are turned as they are for training.
+
+class FolderComparison:
+    """Pairs predictions with labels by name and settles their formats. Every label needs a prediction.
+
+    Where the pictures are known, labels that follow the stored pixels of a rotated photo are turned as they
+    are for training.
     """
 
     def __init__(
-        self,
-        predicted: Path,
-        labelled: Path,
-        label_format: str | None = None,
-        predicted_format: str | None = None,
-        label_orientation: str | None = None,
+        self, predicted: Path, labelled: Contents, reader: LabelReader, predicted_format: str | None = None
     ) -> None:
-        masks, polygons, problems = _find_labels(labelled)
-        if not (masks or polygons):
-            raise_problems(problems or [f"{labelled} holds no masks and no polygon files."])
-        pairing = pair(pictures_by_name(predicted), masks, polygons)
+        predictions = _list_predictions(predicted)
+        pairing = pair(predictions, labelled.masks, labelled.polygons)
         missing = {label.name: label.path for label in pairing.unused}
-        problems += [
-            f"{predicted} has no prediction for {name!r} ({path})." for name, path in missing.items()
-        ]
-        raise_problems(problems + pairing.problems)
-
+        raise_problems(
+            pairing.problems
+            + [f"{predicted} has no prediction for {name!r} ({path})." for name, path in missing.items()]
+        )
+        if not pairing.labelled:
+            raise InputError(f"None of the predictions in {predicted} has a label.")
         self.predictions = pairing.labelled
         self.unlabelled = pairing.unlabelled
-        self.label_format = choose_label_format([label.path for label in masks], label_format)
+        self.notes = labelled.notes
+
+        self._files = reader.files = MaskFiles(keep=True)
+        self._reader = reader
+        reader.settle_format([label.path for label in labelled.masks], labelled.masks_of_other_splits)
+        self.label_format = reader.label_format
         self.predicted_format = predicted_format or settle_prediction_format(
-            [prediction.path for prediction in self.predictions]
+            [prediction.path for prediction in self.predictions], self._files.peek
         )
-        self._label_orientation = label_orientation
-        self._pictures = _pictures_by_prediction(labelled, predicted)
+        as_labels = [Label(name.removesuffix(path.suffix), path) for name, path in predictions.items()]
+        self._pictures = {
+            picture.mask: picture.path for picture in pair(labelled.pictures, as_labels).labelled
+        }
 
     def compare(self, prediction: LabelledPicture) -> Comparison:
-        predicted = read_mask(prediction.path, self.predicted_format) == TEXT
-        picture, frame = None, Frame(prediction.path, predicted.shape[:2])
-        if path := self._pictures.get(prediction.path):
-            picture, orientation = read_picture_and_orientation(path)
-            frame = Frame(path, picture.shape[:2], orientation)
-            frame.require_displayed_size(predicted.shape, prediction.path)
-        labels, regions = read_labels(prediction, frame, self.label_format, self._label_orientation)
+        predicted = (
+            to_labels(self._files.read(prediction.path), self.predicted_format, prediction.path) == TEXT
+        )
+        picture = self._pictures.get(prediction.path)
+        frame = read_frame(picture) if picture else Frame(prediction.path, predicted.shape[:2])
+        frame.require_displayed_size(predicted.shape, prediction.path)
+        labels, regions = self._reader.read(prediction, frame)
         return Comparison(predicted, labels, regions or (), picture)
 
-
-def _find_labels(folder: Path) -> tuple[list[Label], list[Label], list[str]]:
-    """Masks, polygons and problems."""
-    masks, polygons = folder / "masks", folder / "polygons"
-    if masks.is_dir() or polygons.is_dir():
-        outlines, problems = polygon_labels(polygons) if polygons.is_dir() else ([], [])
-        return mask_labels(masks) if masks.is_dir() else [], outlines, problems
-    if split := next((path.parent for path in sorted(folder.glob("*/images"))), None):
-        raise InputError(f"{folder} holds whole splits. Name one of them, such as {split}.")
-    outlines, problems = polygon_labels(folder)
-    # LabelMe saves its files beside the photos, which must not be taken for masks.
-    if outlines and not pair(pictures_by_name(folder), [], outlines).unlabelled:
-        return [], outlines, problems
-    return mask_labels(folder), [], []
+    def count_all(self) -> list[Counts]:
+        """In the order of ``predictions``."""
+        counts, problems = read_each(lambda one: self.compare(one).counts(), self.predictions, "Scoring")
+        raise_problems(problems)
+        return counts
 
 
-def _pictures_by_prediction(labelled: Path, predicted: Path) -> dict[Path, Path]:
-    split = labelled.absolute().parent if labelled.absolute().name in ("masks", "polygons") else labelled
-    if not (split / "images").is_dir():
-        return {}
-    pairing = pair(pictures_by_name(split / "images"), mask_labels(predicted))
-    return {picture.mask: picture.path for picture in pairing.labelled if picture.mask}
+def _list_predictions(folder: Path) -> dict[str, Path]:
+    """By name. Where two pictures share a stem, their masks are ``a.jpg.png`` and ``a.png.png``."""
+    found, predictions = _without_extra_results(pictures_by_name(folder)), {}
+    for name, path in found.items():
+        stem = name.removesuffix(path.suffix)
+        names_a_picture = PurePosixPath(stem).suffix.lower() in PICTURE_SUFFIXES
+        predictions[stem if names_a_picture and stem not in found and stem not in predictions else name] = (
+            path
+        )
+    return predictions
+
+
+def _without_extra_results(files: Mapping[str, Path]) -> dict[str, Path]:
+    """``a.text.png`` is the mask of ``a.text.jpg``, unless ``a.png`` lies beside it."""
+    return {
+        name: path
+        for name, path in files.items()
+        if not (_EXTRA_RESULT.search(name) and _EXTRA_RESULT.sub(".png", name) in files)
+    }

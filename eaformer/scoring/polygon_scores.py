@@ -1,7 +1,7 @@
 """Scores of predicted masks against polygons, which say where words are but not their strokes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -58,6 +58,6 @@ def is_found(word: Region, predicted: np.ndarray) -> bool:
     window = predicted[top:bottom, left:right]
     if window.size == 0:
         return False
-    shifted = replace(word, points=corners - (left, top))
+    shifted = word.moved(lambda points: np.rint(points) - (left, top))
     inside = fill_regions(np.zeros(window.shape, np.uint8), [shifted], 1).view(bool)
     return percent(count(window & inside), count(inside)) >= LEAST_COVERAGE

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from mmengine import Config
-from mmseg.registry import DATASETS
 
 from eaformer.cli.label_options import add_label_arguments, given_label_options
 from eaformer.errors import InputError
 from eaformer.files import write_atomically
 from eaformer.images.pictures import encode_png
+from eaformer.labels.layout import require_outside, splits_of
 
-from ..datasets.base import TextDataset
-from ..datasets.folder import splits_of
+from ..datasets.in_configs import sets_in_config
 from ..datasets.sheet import draw_sheet
-from ..datasets.survey import Survey, survey_set
+from ..datasets.survey import Survey, leaks, survey_set
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,30 +24,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_label_arguments(parser)
 
 
-def _sets_on_disk(settings: dict) -> Iterator[dict]:
-    for part in settings.get("datasets", [settings["dataset"]] if "dataset" in settings else []):
-        yield from _sets_on_disk(part)
-    kind = DATASETS.get(settings["type"]) if "type" in settings else None
-    if kind and issubclass(kind, TextDataset):
-        yield {key: value for key, value in settings.items() if key != "pipeline"}
-
-
 def _sets(args: argparse.Namespace) -> list[dict]:
-    if args.config is None:
-        if args.data is None:
-            raise InputError("Name a data set's folder, or a config with --config.")
-        return [
-            dict(type="TextFolderDataset", data_root=args.data, split=name) for name in splits_of(args.data)
-        ]
-    config, sets = Config.fromfile(args.config), []
-    for loader in ("train_dataloader", "val_dataloader", "test_dataloader"):
-        for settings in _sets_on_disk(config.get(loader) or {}):
-            settings |= {"data_root": args.data} if args.data else {}
-            if settings not in sets:
-                sets.append(settings)
-    if not sets:
-        raise InputError(f"{args.config} reads none of this package's data sets from disk.")
-    return sets
+    options = given_label_options(args) | ({"data_root": args.data} if args.data else {})
+    if args.config:
+        return sets_in_config(args.config, options)
+    if args.data is None:
+        raise InputError("Name a data set's folder, or a config with --config.")
+    if args.out:
+        require_outside(args.out, args.data)
+    return [dict(type="TextFolderDataset", split=split, **options) for split in splits_of(args.data)]
 
 
 def _describe(found: Survey) -> Iterator[str]:
@@ -74,15 +57,18 @@ def _describe(found: Survey) -> Iterator[str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    problems, drawn = 0, list[str]()
+    surveys, drawn = [], list[str]()
     for settings in _sets(args):
-        found = survey_set(settings | given_label_options(args))
-        problems += len(found.problems)
+        surveys.append(found := survey_set(settings))
         print("\n".join(_describe(found)))
         if args.out and found.pictures:
             drawn.append(split := found.dataset.split or "all")
             path = args.out / f"sheet_{split}{drawn.count(split) if drawn.count(split) > 1 else ''}.png"
             write_atomically(path, encode_png(draw_sheet(found)))
             print(f"  Drawn in {path}")
+    leaked = list(leaks(surveys))
+    for leak in leaked:
+        print(f"Problem: {leak}")
+    problems = len(leaked) + sum(len(found.problems) for found in surveys)
     print(f"Problems: {problems}" if problems else "No problems.")
     return 1 if problems else 0

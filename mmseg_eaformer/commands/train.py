@@ -12,10 +12,10 @@ from mmengine.runner import Runner
 from eaformer.cli.label_options import add_label_arguments, given_label_options
 from eaformer.errors import InputError
 from eaformer.files import read_json, write_atomically
+from eaformer.labels.layout import splits_of
 from eaformer.labels.pairing import raise_problems
 
 from ..config_files import config_path
-from ..datasets.folder import splits_of
 from ..datasets.survey import Survey, survey_set
 from ..deploy.weights import read_header
 from ..tuning.drawn_masks import draw_strokes

@@ -1,6 +1,7 @@
 """What every text data set shares."""
 
 import copy
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,9 @@ from mmseg.datasets import BaseSegDataset
 
 from eaformer.errors import InputError
 from eaformer.files import PathLike
-from eaformer.labels.alignment import LABEL_ORIENTATIONS, Frame, read_labels
-from eaformer.labels.format_survey import choose_label_format
+from eaformer.labels.alignment import Frame
 from eaformer.labels.pairing import LabelledPicture, Pairing, raise_problems
+from eaformer.labels.reader import LabelReader
 
 from .cache import DecodedCache
 from .loading import Fields, LoadLabels, with_own_loaders
@@ -28,7 +29,7 @@ class TextDataset(BaseSegDataset):
         data_root: The data set's folder.
         split: ``"train"``, ``"val"`` or ``"test"``.
         pipeline: Transforms. ``LoadImageFromFile`` and ``LoadAnnotations`` are replaced by this package's.
-        label_format: A name from ``io.label_formats.LABEL_FORMATS``. By default the masks settle it.
+        label_format: A name from ``eaformer.labels.label_formats``. By default the masks settle it.
         label_orientation: ``"displayed"`` or ``"stored"``: which pixels of an EXIF-rotated photo its labels
             follow, where the sizes cannot tell.
         cache_megabytes: Memory for decoded pictures and labels, in each process that loads data.
@@ -37,6 +38,7 @@ class TextDataset(BaseSegDataset):
 
     METAINFO = METAINFO
     LAYOUT: str
+    READER = LabelReader
 
     def __init__(
         self,
@@ -48,22 +50,34 @@ class TextDataset(BaseSegDataset):
         cache_megabytes: float = 0,
         **base_options: Any,
     ) -> None:
-        if label_orientation not in (None, *LABEL_ORIENTATIONS):
-            raise InputError(f"label_orientation is 'displayed' or 'stored', not {label_orientation!r}.")
         if base_options.get("reduce_zero_label"):
             raise InputError("reduce_zero_label=True would drop the background class. Remove it.")
         self.root = Path(data_root).expanduser()
         self.split = split
-        self.label_format = label_format
-        self.label_orientation = label_orientation
+        self.reader = self.READER(label_format, label_orientation)
         # A copy, because TestTimeAug builds its steps into the lists that it is given.
         super().__init__(data_root=str(self.root), pipeline=copy.deepcopy(list(pipeline)), **base_options)
         labels = LoadLabels(DecodedCache(cache_megabytes), self.read_targets)
         self.pipeline.transforms = [with_own_loaders(step, labels) for step in self.pipeline.transforms]
 
+    @property
+    def label_format(self) -> str | None:
+        return self.reader.label_format
+
     def pair_files(self) -> Pairing:
         """The split's files, with every problem that shows without decoding a picture."""
         raise NotImplementedError
+
+    def sound_pairing(self) -> Pairing:
+        """As ``pair_files``, but any problem is an error."""
+        pairing = self.pair_files()
+        raise_problems(pairing.problems)
+        self.require_pictures(pairing)
+        return pairing
+
+    def require_pictures(self, pairing: Pairing) -> None:
+        if not pairing.labelled:
+            raise self.missing_data(f"{self.place} has no labelled pictures")
 
     def masks_of_other_splits(self) -> list[Path]:
         return []
@@ -71,11 +85,11 @@ class TextDataset(BaseSegDataset):
     def settle_format(self, pictures: Sequence[LabelledPicture]) -> None:
         """Set ``label_format`` from the masks, or check the given one against them."""
         masks = [picture.mask for picture in pictures if picture.mask]
-        self.label_format = choose_label_format(masks, self.label_format, self.masks_of_other_splits())
+        self.reader.settle_format(masks, self.masks_of_other_splits())
 
     def read_targets(self, picture: LabelledPicture, frame: Frame) -> Fields:
         """``gt_seg_map``; with polygons ``gt_area_map``; and with nothing but polygons ``ori_regions``."""
-        labels, regions = read_labels(picture, frame, self.label_format, self.label_orientation)
+        labels, regions = self.reader.read(picture, frame)
         if regions is None:
             return dict(gt_seg_map=labels)
         area = area_map(regions, frame.shape)
@@ -86,10 +100,13 @@ class TextDataset(BaseSegDataset):
         )
 
     def load_data_list(self) -> list[Fields]:
-        pairing = self.pair_files()
-        raise_problems(pairing.problems)
-        if not pairing.labelled:
-            raise self.missing_data(f"{self.place} has no labelled pictures")
+        pairing = self.sound_pairing()
+        unused = [
+            f"{len(pairing.unused)} labels have no picture, such as {label.name!r} in {label.path}."
+            for label in pairing.unused[:1]
+        ]
+        for warning in pairing.notes + unused:
+            print_log(warning, logger="current", level=logging.WARNING)
         self.settle_format(pairing.labelled)
         masks = sum(picture.mask is not None for picture in pairing.labelled)
         print_log(

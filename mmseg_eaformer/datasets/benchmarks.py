@@ -1,23 +1,17 @@
 """The public benchmarks, each in the layout in which it is handed out."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
 from mmseg.registry import DATASETS
 
 from eaformer.errors import InputError
 from eaformer.files import PathLike, read_json
-from eaformer.images.pictures import read_picture
-from eaformer.labels.alignment import Frame
-from eaformer.labels.masks import IGNORE
-from eaformer.labels.pairing import Label, LabelledPicture, Pairing, mask_labels, pair, pictures_by_name
+from eaformer.labels.pairing import Label, Pairing, mask_labels, pair, pictures_by_name
 
 from .base import TextDataset
-from .loading import Fields
+from .icdar13_labels import CharacterReader
 
 
 class BenchmarkDataset(TextDataset):
@@ -54,7 +48,16 @@ class BenchmarkDataset(TextDataset):
         )
 
     def pair_files(self) -> Pairing:
-        pairing = pair(self.list_pictures(), self.list_masks())
+        # All splits' pictures are paired, so that the masks of one do not seem left over in another.
+        pictures = self.list_pictures()
+        own = set(self.select(pictures))
+        pairing = pair(pictures, self.list_masks())
+        pairing.labelled = [picture for picture in pairing.labelled if picture.path in own]
+        pairing.unlabelled = [path for path in pairing.unlabelled if path in own]
+        if self.label_dir and "{split}" in self.PICTURE_DIR:  # one folder may hold every split's masks
+            for split_name in self.SPLITS.values():
+                if (folder := self.root / self.PICTURE_DIR.format(split=split_name)).is_dir():
+                    pairing.unused = pair(pictures_by_name(folder), pairing.unused).unused
         if not self.PARTLY_LABELLED:
             folder = self.mask_folder()
             pairing.problems += [f"{path} has no mask in {folder}." for path in pairing.unlabelled]
@@ -63,45 +66,53 @@ class BenchmarkDataset(TextDataset):
     def list_pictures(self) -> dict[str, Path]:
         return pictures_by_name(self.require(self._below_root(self.PICTURE_DIR)))
 
+    def select(self, pictures: dict[str, Path]) -> list[Path]:
+        """This split's pictures, where the splits share a folder."""
+        return list(pictures.values())
+
     def list_masks(self) -> list[Label]:
         return mask_labels(self.mask_folder())
 
     def mask_folder(self) -> Path:
         subfolder = self.LABEL_SUBDIR.format(split=self.split_name)
         if self.label_dir is None:
-            return self.require(self._below_root(self.LABEL_DIR) / subfolder)
+            return self.require(self._label_root() / subfolder)
         folder = self.require(self.root / self.label_dir)
         return folder / subfolder if (folder / subfolder).is_dir() else folder
 
     def _below_root(self, pattern: str) -> Path:
         return self.root / pattern.format(split=self.split_name)
 
-    def _select(self, pictures: dict[str, Path], stems: Iterable[str], listed_in: Path) -> dict[str, Path]:
-        """The pictures that a split's list names."""
-        names = {path.stem: name for name, path in pictures.items()}
-        wanted = sorted(stems)
-        if missing := [stem for stem in wanted if stem not in names]:
-            folder = self._below_root(self.PICTURE_DIR)
-            raise InputError(
-                f"{folder} lacks {len(missing)} pictures that {listed_in} lists, such as {missing[0]}."
-            )
-        return {names[stem]: pictures[names[stem]] for stem in wanted}
+    def _label_root(self) -> Path:
+        """In any case: the makers write ``COCO_TS_labels`` and TexRNet ``coco_ts_labels``."""
+        exact = self.root / self.LABEL_DIR
+        others = (path for path in sorted(self.root.glob("*")) if path.name.lower() == self.LABEL_DIR.lower())
+        return exact if exact.exists() else next(others, exact)
 
 
 @DATASETS.register_module()
 class TextSegDataset(BenchmarkDataset):
+    """Its labels exist in two revisions. ``label_dir="semantic_label_v1"`` reads those of TexRNet's paper."""
+
     LAYOUT = "image/<id>.jpg, semantic_label/<id>_maskfg.png and split.json"
     SPLITS = dict(train="train", val="val", test="test")
     PICTURE_DIR = "image"
     LABEL_DIR = "semantic_label"
     LABEL_FORMAT = "textseg"
 
-    def list_pictures(self) -> dict[str, Path]:
+    def select(self, pictures: dict[str, Path]) -> list[Path]:
         path = self.require(self.root / "split.json")
         splits = read_json(path)
         if not isinstance(splits, dict) or not isinstance(splits.get(self.split_name), list):
             raise InputError(f"{path} has no list of ids under {self.split_name!r}.")
-        return self._select(super().list_pictures(), map(str, splits[self.split_name]), path)
+        by_id = {picture.stem: picture for picture in pictures.values()}
+        ids = sorted(map(str, splits[self.split_name]))
+        if missing := [name for name in ids if name not in by_id]:
+            folder = self.root / self.PICTURE_DIR
+            raise InputError(
+                f"{folder} lacks {len(missing)} pictures that {path} lists, such as {missing[0]}."
+            )
+        return [by_id[name] for name in ids]
 
 
 @DATASETS.register_module()
@@ -111,6 +122,17 @@ class BTSDataset(BenchmarkDataset):
     PICTURE_DIR = "{split}/image"
     LABEL_SUBDIR = "{split}/semantic_label"
     LABEL_FORMAT = None  # not published, so the masks settle it
+
+    def pair_files(self) -> Pairing:
+        pairing = super().pair_files()
+        validation = self.root / self.PICTURE_DIR.format(split=self.SPLITS["val"])
+        count = len(pictures_by_name(validation)) if self.split == "train" and validation.is_dir() else 0
+        if count > len(pairing.labelled):
+            pairing.notes.append(
+                f"BTS_VAL has {count} pictures and BTS_TRAIN only {len(pairing.labelled)}. They are probably "
+                "swapped: if so, exchange the two folders' names."
+            )
+        return pairing
 
 
 @DATASETS.register_module()
@@ -130,6 +152,8 @@ class ICDAR13Dataset(BenchmarkDataset):
     LAYOUT = "N.jpg, N_GT.bmp and N_GT.txt to train, img_N.jpg and gt_img_N.png to test, in any subfolders"
     SPLITS = dict(train="train", test="test")
     LABEL_FORMAT = "not-white"
+    READER = CharacterReader
+    reader: CharacterReader
     _PICTURE_NAMES = dict(train=r"\d+\.jpg", test=r"img_\d+\.jpg")
     _MASK_NAMES = dict(train=r"\d+_GT\.bmp", test=r"gt_img_\d+\.png")
 
@@ -141,36 +165,22 @@ class ICDAR13Dataset(BenchmarkDataset):
         pattern = re.compile(self._MASK_NAMES[self.split_name], re.IGNORECASE)
         return [mask for mask in super().list_masks() if self.label_dir or pattern.fullmatch(mask.path.name)]
 
-    def read_targets(self, picture: LabelledPicture, frame: Frame) -> Fields:
-        targets = super().read_targets(picture, frame)
-        assert picture.mask is not None
-        if ignored := self._ignored_colours(picture.mask.with_suffix(".txt")):
-            colours = read_picture(picture.mask)
-            for colour in ignored:
-                targets["gt_seg_map"][cv2.inRange(colours, colour, colour) > 0] = IGNORE
-        return targets
-
-    @staticmethod
-    def _ignored_colours(path: Path) -> list[np.ndarray]:
-        """Each line starts with a character's colour, and with ``#`` before that if it does not count."""
-        if not path.exists():
-            return []
-        text = path.read_text(encoding="utf-8-sig", errors="replace")
-        return [
-            np.array(rgb, int) for rgb in re.findall(r"^\s*#\s*(\d+)\s+(\d+)\s+(\d+)", text, re.MULTILINE)
-        ]
+    def pair_files(self) -> Pairing:
+        pairing = super().pair_files()
+        self.reader.find_lists(self.mask_folder())
+        return pairing
 
 
 @DATASETS.register_module()
 class COCOTSDataset(BenchmarkDataset):
-    LAYOUT = "train2014/, coco_ts_labels/ and cocotext.v2.json"
+    LAYOUT = "train2014/, COCO_TS_labels/ and cocotext.v2.json"
     SPLITS = dict(train="train", val="val")
     PICTURE_DIR = "train2014"
-    LABEL_DIR = "coco_ts_labels"
+    LABEL_DIR = "COCO_TS_labels"
     LABEL_FORMAT = "0/1/255"
     PARTLY_LABELLED = True
 
-    def list_pictures(self) -> dict[str, Path]:
+    def select(self, pictures: dict[str, Path]) -> list[Path]:
         path = self.require(self.root / "cocotext.v2.json")
         try:
             images = read_json(path)["imgs"].values()
@@ -179,7 +189,7 @@ class COCOTSDataset(BenchmarkDataset):
             raise InputError(
                 f"{path} should list each picture's 'file_name' and 'set' under 'imgs'."
             ) from error
-        return {name: file for name, file in super().list_pictures().items() if file.stem in stems}
+        return [picture for picture in pictures.values() if picture.stem in stems]
 
 
 @DATASETS.register_module()

@@ -1,50 +1,30 @@
 """Your own pictures."""
 
-import logging
 from pathlib import Path
 from typing import Any
 
-from mmengine.logging import print_log
 from mmseg.registry import DATASETS
 
 from eaformer.files import PathLike
-from eaformer.images.pictures import find_pictures
 from eaformer.labels.alignment import Frame
 from eaformer.labels.label_formats import read_mask
-from eaformer.labels.pairing import (
-    LabelledPicture,
-    Pairing,
-    mask_labels,
-    pair,
-    pictures_by_name,
-    polygon_labels,
-)
+from eaformer.labels.layout import LAYOUTS, MissingDataError, find_layout, masks_of_other_splits, pair_folder
+from eaformer.labels.pairing import LabelledPicture, Pairing
 
 from .base import TextDataset
 from .loading import Fields
 
-_SPLITS = ("train", "val", "test")
-
-
-def splits_of(root: Path) -> list[str | None]:
-    """The splits in a folder, or ``[None]`` if its pictures are not split."""
-    found: list[str | None] = [split for split in _SPLITS if (root / split).is_dir()]
-    return found if found and not (root / "images").is_dir() else [None]
-
 
 @DATASETS.register_module()
 class TextFolderDataset(TextDataset):
-    """``<split>/images`` with ``masks``, ``polygons`` or both beside it. ``split=None`` reads the root.
+    """A folder in any layout that ``eaformer.labels.layout`` knows. ``split=None`` reads it as one set.
 
     Args:
         drawn_masks: A folder of model-labelled strokes, for the pictures that have only polygons.
         **options: Those of ``TextDataset``.
     """
 
-    LAYOUT = (
-        "train/images/ with train/masks/ or train/polygons/ beside it, and the same for val; "
-        "or, with split=None, images/ with masks/ or polygons/"
-    )
+    LAYOUT = LAYOUTS
 
     def __init__(
         self,
@@ -65,27 +45,10 @@ class TextFolderDataset(TextDataset):
         return targets
 
     def pair_files(self) -> Pairing:
-        folder = self.root / (self.split or "")
-        pictures = pictures_by_name(self.require(folder / "images"))
-        masks, polygons = folder / "masks", folder / "polygons"
-        if not (masks.is_dir() or polygons.is_dir()):
-            raise self.missing_data(f"Neither {masks} nor {polygons} exists")
-        outlines, unreadable = polygon_labels(polygons) if polygons.is_dir() else ([], [])
-        pairing = pair(pictures, mask_labels(masks) if masks.is_dir() else [], outlines)
-        pairing.problems += unreadable
-        pairing.problems += [
-            f"{path} has no label. Expected {path.stem}.png in {masks} or {path.stem}.txt in {polygons}; "
-            "for a picture without text, a blank mask or an empty file."
-            for path in pairing.unlabelled
-        ]
-        if pairing.unused:
-            first = pairing.unused[0]
-            message = f"{len(pairing.unused)} labels have no picture, such as {first.name!r} in {first.path}."
-            print_log(message, logger="current", level=logging.WARNING)
-        return pairing
+        try:
+            return pair_folder(find_layout(self.root, self.split))
+        except MissingDataError as error:
+            raise self.missing_data(str(error).removesuffix(".")) from error
 
     def masks_of_other_splits(self) -> list[Path]:
-        if not self.split:
-            return []
-        folders = [self.root / split / "masks" for split in _SPLITS if split != self.split]
-        return [path for folder in folders if folder.is_dir() for path in find_pictures(folder)]
+        return masks_of_other_splits(find_layout(self.root, self.split))

@@ -26,5 +26,5 @@ def background_only_map(regions: Sequence[Region], shape: tuple[int, int]) -> np
         # Unlike a bounding box's side, this also holds for a curved line of text.
         thickness = 2 * cv2.contourArea(corners) / max(1, cv2.arcLength(corners, True))
         margin = max(_LEAST_MARGIN, round(_MARGIN_SHARE * min(thickness, *shape)))
-        cv2.polylines(labels, [corners], True, (IGNORE,), thickness=2 * margin)
+        cv2.polylines(labels, region.outlines, True, (IGNORE,), thickness=2 * margin)
     return labels

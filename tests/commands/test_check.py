@@ -37,13 +37,42 @@ def test_every_problem_is_listed_with_its_file(tmp_path, make_split, capsys):
 
 def test_a_benchmark_is_checked_through_its_config(tmp_path, make_split, capsys):
     for split in ("train", "validation"):
-        made = make_split(tmp_path / "made" / split, ["Bank"])
+        made = make_split(tmp_path / "made" / split, [split[:4]])
         (made / "images").rename(tmp_path / split)
         (made / "masks").rename(tmp_path / f"{split}_gt")
     assert main(["check", str(tmp_path), "--config", config_path("eaformer_hiertext")]) == 1
     report = capsys.readouterr().out
     assert report.count("1 usable pictures") == 2
     assert f"Problem: {tmp_path / 'test'} does not exist" in report
+
+
+def test_a_picture_in_both_train_and_val_is_a_problem(tmp_path, make_split, capsys):
+    make_split(tmp_path / "train", ["Bank", "Park"])
+    val = make_split(tmp_path / "val", ["Bank", "Taxi"])
+    Image.open(val / "images/Bank.png").save(val / "images/copy.bmp")
+    (val / "masks/Bank.png").rename(val / "masks/copy.png")
+    (val / "images/Taxi.png").replace(val / "images/Bank.png")  # the same name alone means nothing
+    (val / "masks/Taxi.png").rename(val / "masks/Bank.png")
+    assert main(["check", str(tmp_path)]) == 1
+    report = capsys.readouterr().out
+    assert (
+        f"{tmp_path / 'train/images/Bank.png'} and {val / 'images/copy.bmp'} are the same picture" in report
+    )
+    assert "Problems: 1" in report
+
+
+def test_an_inverted_mask_is_a_problem_unless_the_format_is_named(tmp_path, make_split, capsys):
+    path = make_split(tmp_path) / "masks/Exit.png"
+    Image.fromarray(~np.asarray(Image.open(path))).save(path)
+    assert main(["check", str(tmp_path)]) == 1
+    assert f"Problem: {path} looks inverted" in capsys.readouterr().out
+    assert main(["check", str(tmp_path), "--label-format", "white-on-black"]) == 0
+    assert f"Warning: {path} looks inverted" in capsys.readouterr().out
+
+
+def test_sheets_are_not_drawn_among_the_pictures(tmp_path, make_split, capsys):
+    assert main(["check", str(make_split(tmp_path)), "-o", str(tmp_path / "images/sheets")]) == 1
+    assert "would pass for data" in capsys.readouterr().err
 
 
 def test_a_missing_folder_is_a_problem(tmp_path, capsys):

@@ -9,7 +9,9 @@ from mmengine.registry import DefaultScope
 from mmseg.registry import DATASETS
 from PIL import Image
 
+from eaformer.cli import main
 from eaformer.errors import InputError
+from mmseg_eaformer.datasets.survey import survey_set
 
 TEXT = np.zeros((32, 48), np.uint8)
 TEXT[8:16, 8:32] = 1
@@ -58,11 +60,13 @@ def total_text(root):
 def icdar13(root):
     mask = np.full((32, 48, 3), 255, np.uint8)
     mask[8:16, 8:20], mask[8:16, 20:32], mask[24:, :8] = (0, 0, 0), (250, 255, 255), (10, 20, 30)
+    mask[28:, :8] = (40, 0, 0)  # a colour that the list leaves out
     for picture, labels in [("100.jpg", "100_GT.bmp"), ("img_1.jpg", "gt_img_1.png")]:
         save(root / "Images" / picture)
         save(root / "GT" / labels, mask)
         lines = '0 0 0 9 9 8 8 20 16 "#"\r\n\r\n#10 20 30 4 28 0 24 8 32 " "\r\n'
-        (root / "GT" / labels).with_suffix(".txt").write_text(lines)
+        (root / picture.replace(".jpg", "_GT.txt")).write_text(f'{lines}250 255 255 25 12 20 8 32 16 "a"')
+    (root / "GT/gt_img_1.txt").write_text('8, 8, 32, 16, "word"')  # the word boxes of another task
     return dict(train=["100"], test=["img_1"]), WITH_IGNORE
 
 
@@ -154,6 +158,59 @@ def test_0_255_labels_in_place_of_the_original_ones_are_refused(tmp_path):
     save(tmp_path / "coco_ts_labels/COCO_train2014_000000000000.png", TEXT * 255)
     with pytest.raises(InputError, match="If 255 is text"):
         load("COCOTSDataset", tmp_path)
+
+
+def test_coco_ts_labels_as_their_makers_spell_them(tmp_path):
+    coco_ts(tmp_path)
+    (tmp_path / "coco_ts_labels").rename(tmp_path / "COCO_TS_labels")
+    assert np.array_equal(load("COCOTSDataset", tmp_path)[0]["gt_seg_map"], WITH_IGNORE)
+
+
+def test_the_first_revision_of_textsegs_labels(tmp_path):
+    textseg(tmp_path)
+    shutil.copytree(tmp_path / "semantic_label", tmp_path / "semantic_label_v1")
+    save(tmp_path / "semantic_label/c00001_maskfg.png", TEXT[::-1] * 100)
+    (sample,) = load("TextSegDataset", tmp_path, "test", label_dir="semantic_label_v1")
+    assert np.array_equal(sample["gt_seg_map"], WITH_IGNORE)
+
+
+def test_swapped_bts_folders_are_pointed_out(tmp_path):
+    bts(tmp_path)
+    textseg_sample(tmp_path / "BTS_VAL", "more")
+    (warning,) = survey_set(dict(type="BTSDataset", data_root=tmp_path)).warnings
+    assert "BTS_VAL has 2 pictures and BTS_TRAIN only 1" in warning
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_a_whole_benchmark_gives_no_warning(tmp_path, name):
+    for split in BUILDERS[name](tmp_path)[0]:
+        found = survey_set(dict(type=name, data_root=tmp_path, split=split))
+        assert found.warnings == found.problems == []
+
+
+def test_a_mask_without_a_picture_in_any_split_still_does(tmp_path):
+    textseg(tmp_path)
+    save(tmp_path / "semantic_label/lost_maskfg.png", TEXT * 100)
+    (warning,) = survey_set(dict(type="TextSegDataset", data_root=tmp_path)).warnings
+    assert "lost_maskfg.png" in warning
+
+
+@pytest.mark.parametrize("name", BUILDERS)
+def test_any_tools_masks_are_scored_on_a_split(tmp_path, name, capsys):
+    splits, labels = BUILDERS[name](tmp_path / "data")
+    split, names = list(splits.items())[-1]
+    predicted = labels > 0  # the ignored pixels too, which must not count
+    predicted[8:12] = False  # half of the text
+    for stem in [*names, "of another split"]:
+        save(tmp_path / f"masks/{stem}.png", predicted)
+    config = tmp_path / "config.py"
+    config.write_text(
+        f"test_dataloader = dict(dataset=dict(type={name!r}, data_root='none', split={split!r}))"
+    )
+    folders = [str(tmp_path / "masks"), str(tmp_path / "data")]
+    assert main(["evaluate", *folders, "--config", str(config), "--split", "test", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["fgIoU"], report["pictures"], report["predictions_without_labels"]) == (50, len(names), 1)
 
 
 def test_a_split_that_the_benchmark_lacks(tmp_path):

@@ -172,8 +172,8 @@ def test_a_data_set_reaches_a_spawned_worker(one_pair):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"other/a.png": PHOTO}, "images does not exist.*EAFORMER_DATA"),
-        ({"images/a.png": PHOTO}, "Neither .*masks nor .*polygons"),
+        ({"masks/a.png": TEXT}, "images does not exist.*EAFORMER_DATA"),
+        ({"images/a.png": PHOTO}, "no masks and no polygon files"),
         ({"images/.keep": "", "masks/.keep": ""}, "no labelled pictures"),
         ({"images/a.png": PHOTO, "masks/b.png": TEXT}, r"a\.png has no label"),
         ({"images/a.png": PHOTO, "masks/a.png": TEXT[:30]}, r"a\.png is for 64×30 .* 64×40"),

@@ -1,13 +1,17 @@
+import base64
 import json
+from itertools import groupby
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from eaformer.errors import InputError
 from eaformer.labels.polygons import read_polygon_file, read_regions, write_regions
-from eaformer.labels.regions import Region
+from eaformer.labels.regions import Region, fill_regions
 
 QUAD = [[10, 20], [90, 20], [90, 40], [10, 40]]
 NUMBERS = "10,20,90,20,90,40,10,40"
@@ -61,7 +65,7 @@ def test_curved_text_keeps_all_its_corners(file_with, ending):
 
 
 @pytest.mark.parametrize(
-    "line", ["word", "1,2,word", "0 0.5 0.5 0.2 0.1", "1e999,2,3,4", "1,5;2,5;3,5;4,5;a"]
+    "line", ["word", "1,2,word", "2,0.5,0.5,0.2,0.1", "1e999,2,3,4", "1,5;2,5;3,5;4,5;a"]
 )
 def test_a_bad_line_is_named(file_with, line):
     with pytest.raises(InputError, match=r"gt_1\.txt, line 3"):
@@ -75,6 +79,107 @@ def test_a_damaged_coordinate_gives_no_smaller_polygon(file_with, position, dama
     fields[position : position + 1] = damage
     with pytest.raises(InputError, match="line 1"):
         read_regions(file_with(",".join(fields)))
+
+
+@pytest.mark.parametrize("word", ["27,29,MILL LANE", "50,30,Main St", "300,5,Rue A", "27,29,31,HIGH ST"])
+def test_numbers_after_a_whole_box_begin_the_word(file_with, word):
+    (region,) = read_regions(file_with(f"{NUMBERS},{word}"))
+    assert (region.points.tolist(), region.text) == (QUAD, word)
+
+
+def test_a_corner_that_may_be_a_word_needs_quotes(file_with):
+    with pytest.raises(InputError, match=r"line 1: .*1,30 may be a corner.*double quotes"):
+        read_regions(file_with(f"{NUMBERS},1,30,word"))
+    assert len(read_regions(file_with(f'{NUMBERS},1,30,"word"'))[0].points) == 5
+
+
+@pytest.mark.parametrize("corners", ["10,20,90,20,90,40,12,40,10,38", "10,20,80,20,90,30,90,40,10,40"])
+def test_a_box_that_the_border_cuts_keeps_five_corners(file_with, corners):
+    assert len(read_regions(file_with(f"{corners},word"))[0].points) == 5
+
+
+@pytest.mark.parametrize(
+    "line", ["2 .5 .3 .8 .2", "0 0.5 0.3 0.8 0.2 0.93", "17 0.1 0.2 0.9 0.2 0.9 0.4 1e-1 0.4 \r\n"]
+)
+def test_yolo_boxes_and_polygons_of_any_class(file_with, line):
+    picture = read_polygon_file(file_with(line))[None]
+    assert picture.in_fractions
+    assert np.allclose(picture.regions[0].points * 100, QUAD)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("2 50 30 80 20\n0 9 9 4 4", "may start with a class"),
+        ("0 .5 .3 .8 .2\n0 .1 .2 .9 .2 .9 .4 .1", "line 2: expected YOLO"),
+        (f"{NUMBERS},word".encode("utf-16"), "not UTF-8"),
+        ("字.jpg\t[]".encode("gbk"), "line 1: .*not UTF-8"),
+        ("a.jpg\t[]\na.jpg\t[]", "line 2: a.jpg is listed twice"),
+        ('a.jpg\t[{"transcription": "a"}]', "line 1: a.jpg, word 1: the field 'points' is missing"),
+    ],
+)
+def test_a_text_file_that_would_be_misread_is_named(file_with, content, message):
+    with pytest.raises(InputError, match=rf"gt_1\.txt.*{message}"):
+        read_polygon_file(file_with(content))
+
+
+def test_paddles_illegible_words(file_with):
+    words = [dict(transcription=text, points=QUAD) for text in ("a", "###", "*")]
+    words.append(dict(transcription="b", points=QUAD, difficult=True))
+    pictures = read_polygon_file(file_with(f"x/a b.jpg\t{json.dumps(words)}\nblank.jpg\t[]\n"))
+    assert [region.ignored for region in pictures["x/a b.jpg"].regions] == [False, True, True, True]
+    assert pictures["blank.jpg"].regions == ()
+
+
+def coco_regions(file_with, **annotation):
+    document = dict(images=[dict(id=1, file_name="a.jpg")], annotations=[dict(image_id=1, **annotation)])
+    return read_regions(file_with(json.dumps(document), ".json"))
+
+
+def test_cvats_boxes_turn_clockwise_about_their_centre(file_with):
+    (region,) = coco_regions(file_with, bbox=[10, 20, 80, 20], attributes=dict(rotation=90.0, text="a"))
+    assert np.allclose(region.points, [[60, -10], [60, 70], [40, 70], [40, -10]])
+    assert region.text == "a"
+
+
+@pytest.mark.parametrize(
+    ("fields", "ignored"),
+    [
+        (dict(iscrowd="0"), False),
+        (dict(iscrowd="1"), True),
+        (dict(iscrowd=1, attributes=dict(occluded=False)), False),
+        (dict(attributes=dict(illegible="true")), True),
+    ],
+)
+def test_which_coco_masks_are_ignored(file_with, fields, ignored):
+    (region,) = coco_regions(file_with, segmentation=dict(size=[2, 2], counts=[1, 3]), **fields)
+    assert region.ignored == ignored
+
+
+def test_compressed_run_lengths(file_with):
+    mask = np.zeros((40, 60), np.uint8)
+    mask[5:30, 10:25] = mask[33:36, 40:58] = 1
+    mask[10:20, 14:20] = 0
+    counts = r"e<i0?000000\OK55KK55KK55KK55KK55KK55?00000000dc0ZOR]O" + "0" * 33 + "_1"  # from pycocotools
+    regions = coco_regions(file_with, segmentation=dict(size=[40, 60], counts=counts))
+    assert np.array_equal(fill_regions(np.zeros_like(mask), regions, 1), mask)
+    with pytest.raises(InputError, match="annotation 1: its run lengths do not add up"):
+        coco_regions(file_with, segmentation=dict(size=[40, 60], counts=counts[:-5]))
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(arrays(bool, (7, 9), fill=st.nothing()))
+def test_masks_keep_their_shape(file_with, mask):
+    counts = [0] * int(mask[0, 0]) + [len(list(run)) for _, run in groupby(mask.T.ravel())]
+    regions = coco_regions(file_with, segmentation=dict(size=mask.shape, counts=counts))
+    assert np.array_equal(fill_regions(np.zeros(mask.shape, np.uint8), regions, 1), mask)
+
+    png = base64.b64encode(cv2.imencode(".png", mask.astype(np.uint8))[1]).decode()
+    shape = dict(shape_type="mask", points=[[3.0, 2.0], [11.0, 8.0]], mask=png)
+    regions = read_regions(file_with(json.dumps(dict(shapes=[shape])), ".json"))
+    assert np.array_equal(
+        fill_regions(np.zeros((9, 12), np.uint8), regions, 1), np.pad(mask, ((2, 0), (3, 0)))
+    )
 
 
 def test_labelme(file_with):
@@ -96,7 +201,7 @@ def test_coco(file_with):
     annotations = [
         dict(image_id=7, segmentation=[np.ravel(QUAD).tolist()], text="word"),
         dict(image_id=7, segmentation=[], bbox=[10, 20, 80, 20]),
-        dict(image_id=7, segmentation=dict(counts="x"), bbox=[10, 20, 80, 20], iscrowd=1),
+        dict(image_id=7, bbox=[10, 20, 80, 20], iscrowd=1),
     ]
     pictures = read_polygon_file(file_with(json.dumps(dict(images=images, annotations=annotations)), ".json"))
     assert pictures["blank.jpg"].regions == ()
@@ -180,7 +285,8 @@ def test_fuzzed_json(file_with, data, is_coco, value):
         images=[dict(id=1, file_name="a.jpg", height=9, width=9)],
         annotations=[
             dict(image_id=1, segmentation=[[1, 2, 3, 4, 5, 6]]),
-            dict(image_id=1, bbox=[1, 2, 3, 4]),
+            dict(image_id=1, bbox=[1, 2, 3, 4], attributes=dict(rotation=5)),
+            dict(image_id=1, segmentation=dict(size=[9, 9], counts=[40, 2, 39])),
         ],
     )
     document = coco if is_coco else labelme
