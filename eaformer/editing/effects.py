@@ -1,26 +1,67 @@
-"""Finding all that letters changed in a picture."""
+"""Finding all that letters changed in a picture: fill, outline, shadow, glow, soft rim and JPEG's ringing."""
 
-import math
-
+import cv2
 import numpy as np
 
-from ..images.morphology import dilate_round
-from .letters import find_pieces
+from .blocks import find_blocks
+from .flat_effects import RINGING, changed_on_flat_ground
+from .ground import level_of
+from .letters import distance_to, touching
+from .styles import WIDEST_EFFECT, cast_rays, effect_width, shadow_shift
 
-_LEAST_GROWTH = 2  # pixels: the soft rim of any letter, and JPEG's ringing
-_GROWTH = 0.35  # stroke widths more, for outlines and shadows
-_MOST_GROWTH = 24
+_RIM = 1.5  # pixels: the eight neighbours, which anti-aliasing always reaches
+_SAFETY = (1.0, 0.02)  # pixels and letter sizes more, where the ground is too busy to show an effect's end
+_FEWEST_PIXELS = 40  # a smaller speck has too short an edge to show a style
 
 
 def find_effects(pixels: np.ndarray, mask: np.ndarray, hint: np.ndarray | None = None) -> np.ndarray:
-    """uint8, 255 on ``mask`` and on what its letters changed round them."""
-    border = _MOST_GROWTH
-    wider = np.zeros((mask.shape[0] + 2 * border, mask.shape[1] + 2 * border), bool)
-    for piece in find_pieces((mask > 0).view(np.uint8)):
-        reach = min(math.floor(_LEAST_GROWTH + _GROWTH * piece.stroke_width), _MOST_GROWTH)
-        rows, columns = (slice(s.start + border - reach, s.stop + border + reach) for s in piece.box)
-        wider[rows, columns] |= dilate_round(np.pad(piece.pixels, reach), reach)
-    found = wider[border:-border, border:-border]
-    if hint is not None:
-        found |= (hint > 0) & dilate_round(mask > 0, _MOST_GROWTH)
-    return found.view(np.uint8) * 255
+    """uint8, 255 on ``mask`` and on everything that its letters changed round them.
+
+    Args:
+        pixels: Grey, RGB or RGBA, of 8 or 16 bits.
+        mask: Not 0 on the letters.
+        hint: A model's log-odds that a letter changed each pixel. It counts only next to the letters of ``mask``.
+    """
+    found = mask > 0
+    for box, letters, size in find_blocks(found.copy(), WIDEST_EFFECT[0] + RINGING, WIDEST_EFFECT[1]):
+        crop = np.atleast_3d(pixels[box])
+        crop = np.ascontiguousarray(
+            crop if crop.dtype == np.uint8 else (crop // level_of(crop)).astype(np.uint8)
+        )
+        distance = _distance_from_effects(crop, letters, size, None if hint is None else hint[box] > 0)
+        changed = changed_on_flat_ground(crop, distance, size)
+        found[box] |= distance <= _SAFETY[0] + _SAFETY[1] * size if changed is None else changed
+    return found.view(np.uint8) * np.uint8(255)
+
+
+def _distance_from_effects(
+    pixels: np.ndarray, letters: np.ndarray, size: float, hinted: np.ndarray | None
+) -> np.ndarray:
+    """How far each pixel lies outside the letters with their outline, glow and shadow. Negative inside."""
+
+    def from_rim_of(shape: np.ndarray) -> np.ndarray:
+        distance = distance_to(shape)
+        return distance - max(effect_width(pixels, cast_rays(shape), distance, size) + 0.5, _RIM)
+
+    if hinted is not None:
+        near = distance_to(letters) <= WIDEST_EFFECT[0] + WIDEST_EFFECT[1] * size
+        return from_rim_of(touching(hinted & near | letters, letters))
+    if np.count_nonzero(letters) < _FEWEST_PIXELS:
+        return distance_to(letters) - _RIM
+    distance = from_rim_of(letters)
+    # An outline casts the shadow together with its letter.
+    outlined = letters | (distance <= -1)
+    if (shift := shadow_shift(pixels, outlined, size)) is None:
+        return distance
+    return np.minimum(distance, from_rim_of(_swept(outlined, *shift)))
+
+
+def _swept(shape: np.ndarray, x: int, y: int) -> np.ndarray:
+    """All that a shape covers on its way to (x, y), since extruded letters have sides."""
+    swept, steps, done = shape.view(np.uint8), max(abs(x), abs(y)), 0
+    while done < steps:  # each round doubles the way
+        more = min(done + 1, steps - done)
+        move = np.array([[1, 0, x * more / steps], [0, 1, y * more / steps]])
+        swept = swept | cv2.warpAffine(swept, move, shape.shape[::-1], flags=cv2.INTER_NEAREST)
+        done += more
+    return swept.view(bool)

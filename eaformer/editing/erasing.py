@@ -1,18 +1,136 @@
-"""Painting over text with what surrounds it."""
+"""Filling a hole with what surrounds it.
+
+Each line of text gets the first of these that suits it: the flat or shaded ground that its surroundings lie on,
+a copy of a repeating pattern, or interpolation, which a small network corrects where there are edges.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import product
 
 import cv2
 import numpy as np
 
-_INPAINT_RADIUS = 3
+from ..errors import InputError
+from ..images.morphology import dilate
+from .blocks import find_blocks
+from .filler import corrected, open_filler
+from .ground import fit_ground, largest_channel, level_of, sample
+from .interpolation import interpolate
+from .letters import touching, widened
+from .patterns import continue_pattern
+
+# A float32 (height, width, channels) picture from 0 to 255 and its boolean hole, to the filled picture.
+Fill = Callable[[np.ndarray, np.ndarray], np.ndarray]
+
+CONTEXT = 20  # pixels round a hole that a fill sees
+DEEPEST_HOLE = 14  # pixels from its edge; a deeper one is filled at a smaller scale
+_TILE = 512
+_ON_GROUND = 2.5  # levels: rounding, and what is left of JPEG's ringing
+_RINGING = 40  # levels
+_EDGE = 6  # levels from the local mean, which noise seldom reaches
+_EDGY_SHARE = 0.02
 
 
-def erase(pixels: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """Grey, RGB or RGBA of 8 or 16 bits, with every channel filled anew where ``hole`` is not 0."""
-    erased, inside = pixels.copy(), hole > 0
-    if inside.any():
-        # OpenCV reads beyond a picture that is a single row or column.
-        padded_hole = np.pad(inside.view(np.uint8), 1, "edge")
-        for channel in np.moveaxis(np.atleast_3d(erased), 2, 0):
-            painted = cv2.inpaint(np.pad(channel, 1, "edge"), padded_hole, _INPAINT_RADIUS, cv2.INPAINT_NS)
-            channel[inside] = painted[1:-1, 1:-1][inside]
-    return erased
+def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.ndarray:
+    """A copy of ``pixels`` with every channel filled anew where ``hole`` is not 0, and no other change.
+
+    Args:
+        pixels: Grey, RGB or RGBA, of 8 or 16 bits.
+        hole: Of the picture's height and width.
+        fill: For grounds that are neither smooth nor a pattern. By default, ``learned_fill``.
+    """
+    if hole.shape != pixels.shape[:2]:
+        raise InputError(f"The mask's shape is {hole.shape}, and the picture's {pixels.shape[:2]}.")
+    erased, unknown = np.atleast_3d(pixels.copy()), hole > 0
+    for box, own, _ in find_blocks(unknown.copy(), 2 * CONTEXT):
+        _fill_exactly(erased[box], unknown[box], own)
+    for box, own, _ in find_blocks(unknown.copy(), CONTEXT, 0.1):
+        _fill_at_its_scale(erased[box], unknown[box], own, fill or learned_fill)
+        unknown[box] &= ~own
+    return erased.reshape(pixels.shape)
+
+
+def learned_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """Interpolation, whose colours the network corrects if edges meet the hole and ONNX Runtime is installed."""
+    filled = interpolate(picture, hole)
+    ring = sample(dilate(hole, 2) & ~hole)
+    detail = largest_channel(np.abs(filled[ring] - cv2.blur(filled, (7, 7)).reshape(filled.shape)[ring]))
+    if np.sum(detail > _EDGE) > _EDGY_SHARE * len(detail) and (session := open_filler()) is not None:
+        filled[..., :3] = corrected(session, filled[..., :3], hole)
+    return filled
+
+
+def _rounded(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    return np.rint(values).clip(0, np.iinfo(like.dtype).max).astype(like.dtype)
+
+
+def _fill_exactly(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> None:
+    """Fills the parts of ``hole`` that lie on a smooth ground or a pattern, and clears them in ``unknown``."""
+    ring = dilate(hole, 1) & ~unknown
+    if not ring.any():
+        return
+    rows, columns = sample(ring)
+    ground = fit_ground(pixels, rows, columns)
+    errors = largest_channel(np.abs(pixels[rows, columns] - ground.at(rows, columns))) / level_of(pixels)
+    if np.mean(errors < _ON_GROUND) > 0.5:
+        # Specks on a ground of one exact colour are the ringing of other art, which is not to be spread.
+        is_speckled = np.mean(errors == 0) > 0.4 and np.mean((errors > 0) & (errors < 2 * _ON_GROUND)) > 0.1
+        off_ground = ring & (ground.distance(pixels) > (_RINGING if is_speckled else _ON_GROUND))
+        explained = hole & ~touching(hole, dilate(off_ground, 1)) if off_ground.any() else hole
+        for channel in range(pixels.shape[2]):
+            pixels[..., channel][explained] = _rounded(ground.plane(channel)[explained], pixels)
+        unknown &= ~explained
+    if np.mean(errors > 2 * _EDGE) > 0.1:
+        # A dot of screentone may lie wholly under a small hole, so the pattern overrules the ground.
+        before = unknown.copy()
+        unknown |= hole
+        continue_pattern(pixels, unknown, hole, dilate(hole, 3) & ~unknown)
+        unknown &= before
+
+
+def _fill_at_its_scale(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray, fill: Fill) -> None:
+    if unknown.all():
+        pixels[hole] = 0
+        return
+    depth = cv2.minMaxLoc(cv2.distanceTransform(unknown.view(np.uint8), cv2.DIST_C, 3), hole.view(np.uint8))[
+        1
+    ]
+    if (reduction := math.ceil(depth / DEEPEST_HOLE)) == 1:
+        _fill_in_tiles(pixels, unknown, hole, fill)
+        return
+    small, small_hole = _reduced(pixels, unknown, reduction)
+    _fill_in_tiles(small, small_hole, small_hole, fill)
+    pixels[:] = np.atleast_3d(
+        cv2.copyTo(cv2.resize(small, hole.shape[::-1]), hole.view(np.uint8), pixels.copy())
+    )
+
+
+def _reduced(pixels: np.ndarray, unknown: np.ndarray, reduction: int) -> tuple[np.ndarray, np.ndarray]:
+    """A smaller picture and its hole, whose edge has the colours of the large hole's own edge."""
+    width, height = (math.ceil(side / reduction) for side in unknown.shape[::-1])
+    small = np.atleast_3d(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA))
+    small_hole = cv2.resize(unknown * np.uint16(65535), (width, height), interpolation=cv2.INTER_AREA) > 0
+    rows, columns = np.divmod(np.flatnonzero(dilate(unknown, 1) & ~unknown), unknown.shape[1])
+    cells = (2 * rows + 1) * height // (2 * unknown.shape[0]) * width
+    cells += (2 * columns + 1) * width // (2 * unknown.shape[1])
+    cells, members, counts = np.unique(cells, return_inverse=True, return_counts=True)
+    means = [np.bincount(members, channel) / counts for channel in pixels[rows, columns].T]
+    small[np.divmod(cells, width)], small_hole.flat[cells] = _rounded(np.transpose(means), pixels), False
+    return small, small_hole
+
+
+def _fill_in_tiles(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray, fill: Fill) -> None:
+    """Each tile sees what the tiles before it filled, so they meet without a seam."""
+    unknown, level = unknown.copy(), level_of(pixels)
+    cuts = (np.linspace(0, side, math.ceil(side / _TILE) + 1).astype(int).tolist() for side in hole.shape)
+    for rows, columns in product(*(list(map(slice, cut, cut[1:])) for cut in cuts)):
+        left, top, width, height = cv2.boundingRect(hole[rows, columns].view(np.uint8))
+        if not width:
+            continue
+        top, left = top + rows.start, left + columns.start
+        box = widened((slice(top, top + height), slice(left, left + width)), CONTEXT, hole.shape)
+        filled = fill(pixels[box].astype(np.float32) / level, np.ascontiguousarray(unknown[box]))
+        y, x = np.nonzero(hole[top : top + height, left : left + width])
+        y, x = y + (top - box[0].start), x + (left - box[1].start)
+        pixels[box][y, x], unknown[box][y, x] = _rounded(filled[y, x] * level, pixels), False

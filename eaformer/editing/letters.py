@@ -43,3 +43,11 @@ def widened(box: Box, margin: int, shape: tuple[int, ...]) -> Box:
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """float32: each pixel's Euclidean distance from a boolean mask."""
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+
+
+def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+    """The pieces of a boolean mask that have a pixel among the seeds."""
+    count, numbers = cv2.connectedComponents(mask.view(np.uint8))
+    is_kept = np.zeros(count, bool)
+    is_kept[numbers[seeds & mask]] = True
+    return is_kept.take(numbers)

@@ -157,7 +157,7 @@ class _Grouping:
 
 def _word(box: Box, strokes: np.ndarray, band: np.ndarray, logits: np.ndarray) -> Word:
     """``band`` is the connected area within ``box`` that the word's polygon encloses."""
-    polygon = (_outline(band) + (box[1].start, box[0].start)).clip(0, np.array(logits.shape[::-1]) - 1)
+    polygon = np.add(_outline(band), (box[1].start, box[0].start)).clip(0, np.array(logits.shape[::-1]) - 1)
     probabilities = 0.5 + 0.5 * np.tanh(logits[box][strokes > 0] / 2)
     return Word(polygon.astype(np.float32), float(probabilities.mean()), box, strokes, logits.shape)
 

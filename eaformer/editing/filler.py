@@ -1,0 +1,36 @@
+"""The small network that corrects the classical fill where the ground has edges and texture."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+BUNDLED_FILLER = Path(__file__).with_name("filler.onnx")
+STRIDE = 8  # the network takes sides that are multiples of this
+
+
+@cache
+def open_filler(path: Path = BUNDLED_FILLER) -> Any:
+    """The network's session, or ``None`` without ONNX Runtime."""
+    if find_spec("onnxruntime") is None or not path.exists():
+        return None
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # tiles are small, and callers share the cores between pictures
+    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+
+
+def corrected(session: Any, filled: np.ndarray, hole: np.ndarray) -> np.ndarray:
+    """``filled`` is float32 grey or RGB from 0 to 255, (height, width, channels), and so is the result."""
+    height, width, channels = filled.shape
+    planes = [*cv2.split(filled) * (3 // channels), hole.astype(np.float32)]
+    padded = [
+        cv2.copyMakeBorder(plane, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
+        for plane in planes
+    ]
+    rgb = session.run(None, {"filled_and_hole": np.array(padded)[None]})[0][0, :, :height, :width]
+    return cv2.merge(list(rgb)) if channels == 3 else rgb.mean(axis=0)[..., None]
