@@ -17,6 +17,7 @@ _THOUSANDS = re.compile(r"0[0-9]+")
 # Shares of a quadrilateral's shortest side.
 _BOX_SKEW = 0.5  # by how much opposite sides may differ in a word's box
 _NEAR_EDGE = 0.25  # a further corner this close to the last side changes little, whatever it is
+_FAR_FROM_EDGE = 1  # outlines that people draw bulge by less than this
 
 
 def parse_line(line: str) -> Region:
@@ -72,13 +73,11 @@ def _corners_before_word(points: np.ndarray) -> int:
     if np.linalg.norm(a - b + c - d) >= _BOX_SKEW * side:
         return len(points)
     last_side = points[[3, 0]]
-    if all(
-        abs(cv2.pointPolygonTest(last_side, point, True)) <= _NEAR_EDGE * side
-        for point in points[4:].tolist()
-    ):
-        return len(points)
-    if len(points) == 5 and not cv2.isContourConvex(points):
+    bulge = max(abs(cv2.pointPolygonTest(last_side, point, True)) for point in points[4:].tolist()) / side
+    if len(points) == 5 and bulge > _NEAR_EDGE and not cv2.isContourConvex(points):
         return 4
+    if bulge <= _FAR_FROM_EDGE:
+        return len(points)
     raise InputError(
         f"after a whole box, {points[4, 0]:g},{points[4, 1]:g} may be a corner or begin the word. "
         "Put the word in double quotes."

@@ -88,13 +88,15 @@ def test_numbers_after_a_whole_box_begin_the_word(file_with, word):
 
 
 def test_a_corner_that_may_be_a_word_needs_quotes(file_with):
-    with pytest.raises(InputError, match=r"line 1: .*1,30 may be a corner.*double quotes"):
-        read_regions(file_with(f"{NUMBERS},1,30,word"))
-    assert len(read_regions(file_with(f'{NUMBERS},1,30,"word"'))[0].points) == 5
+    with pytest.raises(InputError, match=r"line 1: .*-20,30 may be a corner.*double quotes"):
+        read_regions(file_with(f"{NUMBERS},-20,30,word"))
+    assert len(read_regions(file_with(f'{NUMBERS},-20,30,"word"'))[0].points) == 5
 
 
-@pytest.mark.parametrize("corners", ["10,20,90,20,90,40,12,40,10,38", "10,20,80,20,90,30,90,40,10,40"])
-def test_a_box_that_the_border_cuts_keeps_five_corners(file_with, corners):
+@pytest.mark.parametrize(
+    "corners", ["10,20,90,20,90,40,12,40,10,38", "10,20,80,20,90,30,90,40,10,40", f"{NUMBERS},1,30"]
+)
+def test_a_cut_or_bulging_box_keeps_five_corners(file_with, corners):
     assert len(read_regions(file_with(f"{corners},word"))[0].points) == 5
 
 
