@@ -6,7 +6,7 @@ import logging
 import re
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -19,11 +19,11 @@ from platformdirs import user_cache_path
 
 from ..files import write_atomically
 from .glyphs import render_glyph, stroke_width
-from .shaped_words import JOINING_CHARACTERS
+from .shaped_words import SCRIPT_TAGS, SHAPED_ALPHABETS
 from .words import CHARACTERS
 
 BUNDLED_FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_SCAN_VERSION = f"5-{zlib.crc32(CHARACTERS.encode()):x}"
+_SCAN_VERSION = f"6-{zlib.crc32(CHARACTERS.encode()):x}"
 _PROBES = "ABEFGHKMNPRSTUWZabdeghkmnprstuwy"
 _PICTOGRAM_RANGES = [
     (0x2190, 0x2199),  # arrows
@@ -85,10 +85,9 @@ def _read_facts(path: Path) -> FontFacts | None:
             family = font["name"].getBestFamilyName() or path.stem
             weight = font["OS/2"].usWeightClass if "OS/2" in font else 400
             italic = bool(font["head"].macStyle & 2)
-            joins = "GSUB" in font
+            unjoined = _unjoined_characters(font, names)
         known = _real_characters(path, [character for character in CHARACTERS if ord(character) in names])
-        if not joins:
-            known -= JOINING_CHARACTERS
+        known -= unjoined
         has_latin = known.issuperset(_PROBES)
         x_height = render_glyph(str(path), 48, "x").bitmap.shape[0] / 48 if has_latin else 0.5
         likeness = _likeness(path) if has_latin else 0.0
@@ -102,6 +101,14 @@ def _read_facts(path: Path) -> FontFacts | None:
         icons = []
     coverage = sum(1 << bit for bit, character in enumerate(CHARACTERS) if character in known)
     return FontFacts(family, weight, italic, f"{coverage:x}", likeness, x_height, stroke, icons)
+
+
+def _unjoined_characters(font: TTFont, codes: Container[int]) -> set[str]:
+    """The letters of scripts that the font has but cannot shape. They would come out loose."""
+    present = [script for script in SCRIPT_TAGS if ord(SHAPED_ALPHABETS[script][0]) in codes]
+    scripts = font["GSUB"].table.ScriptList if present and "GSUB" in font else None
+    tags = {record.ScriptTag for record in scripts.ScriptRecord} if scripts else set()
+    return {c for script in present if not tags & SCRIPT_TAGS[script] for c in SHAPED_ALPHABETS[script]}
 
 
 def _real_characters(path: Path, claimed: list[str]) -> set[str]:

@@ -44,6 +44,7 @@ _NOT_TEXT = re.compile(
     # Letters that are holes in a plate, or that carry a rule.
     r"highlight|subrayada|monofett|"
     # Debian's novelty faces whose letters are pictures, patterns or underlined.
+    r"haramain|"
     r"skullcap|nucleus|pseudo|collec[tr]s|zurklez|tetri|lynx|knot|unde?rscr|konecto\d|oraeorae|seggchan|zoidal"
 )
 _HANDWRITING = re.compile(

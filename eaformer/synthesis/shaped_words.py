@@ -55,8 +55,13 @@ OPTIONAL_CHARACTERS = "".join(
     [_PERSIAN, _ARABIC_VOWEL_MARKS, _ARABIC_PUNCTUATION, _HEBREW_VOWEL_MARKS, *NATIVE_DIGITS.values()]
     + [script.nasal for script in _INDIC.values()]
 )
-# Without a font's substitution table, these come out as rows of loose letters.
-JOINING_CHARACTERS = frozenset("".join(SHAPED_ALPHABETS[name] for name in ("arabic", *_INDIC)))
+# A font joins a script's letters only if its substitution table has one of these OpenType tags.
+SCRIPT_TAGS = {
+    **{"arabic": {"arab"}, "devanagari": {"deva", "dev2"}, "bengali": {"beng", "bng2"}},
+    **{"gurmukhi": {"guru", "gur2"}, "gujarati": {"gujr", "gjr2"}, "oriya": {"orya", "ory2"}},
+    **{"tamil": {"taml", "tml2"}, "telugu": {"telu", "tel2"}, "kannada": {"knda", "knd2"}},
+    "malayalam": {"mlym", "mlm2"},
+}
 
 
 def make_shaped_word(rng: Chance, script: str) -> str:
@@ -70,6 +75,8 @@ def make_shaped_word(rng: Chance, script: str) -> str:
     if script == "thai":  # spaces stand between phrases
         return "".join(_thai_syllable(rng) for _ in range(rng.randint(1, 5)))
     indic = _INDIC[script]
+    if script == "tamil":  # Unicode has a nasal sign for it, but nobody writes it
+        indic = indic._replace(nasal="")
     start = rng.choice(indic.vowels) if rng.happens(0.15) else ""
     return start + "".join(_indic_syllable(rng, indic) for _ in range(rng.randint(1, 4)))
 
