@@ -1,0 +1,1 @@
+"""The parts of draw_twice.py."""
