@@ -42,7 +42,7 @@ class Fingerprint:
         if min(len(points), len(other_points)) < FEWEST_INLIERS:
             return 0
         nearest = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(descriptors, other_descriptors, k=2)
-        # By the other picture's keypoint, since many matched to a single one would fit a degenerate homography.
+        # One match a keypoint, since many to a single one would fit a degenerate homography.
         matches = {a.trainIdx: a.queryIdx for a, b in nearest if a.distance < LOWE_RATIO * b.distance}
         if len(matches) < FEWEST_INLIERS:
             return 0
