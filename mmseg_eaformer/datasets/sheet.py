@@ -13,7 +13,9 @@ from .survey import Survey, read_sample
 _ROWS = 12
 _PANEL = (300, 400)  # height and width
 _CAPTION = 22
+_GUTTER = 4
 _IGNORED_COLOUR = (128, 128, 128)
+_STROKE_COLOUR, _AREA_COLOUR, _EDGE_COLOUR = (255, 64, 160), (64, 200, 255), (255, 255, 0)
 
 
 def _panel(
@@ -25,7 +27,7 @@ def _panel(
         rgb[labels == TEXT] = colour
     scale = min(np.divide(_PANEL, rgb.shape[:2]))
     height, width = (max(int(side * scale), 1) for side in rgb.shape[:2])
-    panel = np.zeros((_CAPTION + _PANEL[0], _PANEL[1] + 4, 3), np.uint8)
+    panel = np.zeros((_CAPTION + _PANEL[0], _PANEL[1] + _GUTTER, 3), np.uint8)
     panel[_CAPTION : _CAPTION + height, :width] = cv2.resize(
         rgb, (width, height), interpolation=cv2.INTER_AREA
     )
@@ -44,9 +46,9 @@ def draw_sheet(survey: Survey) -> np.ndarray:
         edges = CannyEdges()(torch.from_numpy(rgb).permute(2, 0, 1).flip(0)[None])[0, 0].numpy()
         panels = [
             _panel(rgb, None, _IGNORED_COLOUR, measured.picture.name),
-            _panel(rgb, mask, (255, 64, 160), "mask (pale: ignored)"),
-            _panel(rgb, area, (64, 200, 255), "area target"),
-            _panel(rgb, edges, (255, 255, 0), "edges"),
+            _panel(rgb, mask, _STROKE_COLOUR, "mask (pale: ignored)"),
+            _panel(rgb, area, _AREA_COLOUR, "area target"),
+            _panel(rgb, edges, _EDGE_COLOUR, "edges"),
         ]
         rows.append(np.hstack(panels))
     return np.vstack(rows)

@@ -34,6 +34,10 @@ class Measured:
     label_digest: str
     warning: str | None = None
 
+    @property
+    def digest(self) -> str:
+        return self.picture_digest + self.label_digest
+
 
 @dataclass
 class Survey:

@@ -14,14 +14,21 @@ from eaformer.files import read_json, write_atomically
 
 from .hooks import headline_score
 
-_STEPS_A_POINT = 20
+_STEPS_A_POINT = 20  # one step's loss is too noisy to plot
+_CURVES = "curves.json"
+
+
+def forget_scores(work_dir: Path) -> None:
+    """Scores on other labels do not belong on one curve with those to come."""
+    if (path := work_dir / _CURVES).exists():
+        write_atomically(path, json.dumps(read_json(path) | {"score": []}).encode())
 
 
 class ProgressHook(Hook):
     """Writes ``curves.png``, and ``curves.json`` with the same points, after each validation."""
 
     def before_train(self, runner: Runner) -> None:
-        self._file = Path(runner.work_dir, "curves.json")
+        self._file = Path(runner.work_dir, _CURVES)
         earlier = read_json(self._file) if self._file.exists() else {"loss": [], "score": []}
         self._curves = {
             "loss": [point for point in earlier["loss"] if point[0] <= runner.iter],

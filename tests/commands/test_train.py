@@ -5,8 +5,11 @@ import pytest
 from PIL import Image
 
 from eaformer.cli import main
+from eaformer.errors import InputError
 from mmseg_eaformer import Predictor
-from mmseg_eaformer.deploy.weights import read_header
+from mmseg_eaformer.tuning.best_score import read_notes
+from mmseg_eaformer.tuning.record import RunRecord
+from mmseg_eaformer.tuning.splitting import split_data
 
 
 def train(data, work, *options):
@@ -38,7 +41,7 @@ def test_a_bare_mixed_set_is_split_resumed_and_never_overwritten(
     assert train(data, work, "--iters", "2", "--resume") == 0
     assert "Holding out 1 of 4" in capsys.readouterr().out
     assert (
-        iou(np.array(Image.open(work / "drawn_masks/Park.png")) == 1, lettering((64, 160), "Park", 44)[1])
+        iou(np.array(Image.open(work / "drawn_masks/Exit.png")) == 1, lettering((64, 160), "Exit", 44)[1])
         > 0.95
     )
 
@@ -48,11 +51,57 @@ def test_a_bare_mixed_set_is_split_resumed_and_never_overwritten(
     assert train(make_split(tmp_path / "other"), work, "--resume") == 1
     assert {path: path.read_bytes() for path in work.glob("*.*")} == before
 
-    best = float(read_header(work / "model.safetensors")["score"])
+    best = float(read_notes(work / "model.safetensors")["score"])
     assert train(data, work, "--resume", "--iters", "3") == 0
     assert "Step 2 of 3" in capsys.readouterr().out
     assert [step for step, _ in json.loads((work / "curves.json").read_text())["score"]] == [0, 2, 3]
-    assert float(read_header(work / "model.safetensors")["score"]) >= best
+    assert float(read_notes(work / "model.safetensors")["score"]) >= best
+    assert not list(work.glob("*earlier*"))
+
+
+def test_resuming_follows_labels_that_have_changed(tmp_path, make_split, iou):
+    data, work = tmp_path / "data", tmp_path / "run"
+    make_split(data / "train", ["Park", "Exit"], outlined=["Park", "Exit"])
+    make_split(data / "val", ["Taxi"])
+    weights, kept, stale = (
+        work / "model.safetensors",
+        work / "drawn_masks/Exit.png",
+        work / "drawn_masks/Park.png",
+    )
+    assert train(data, work, "--iters", "1") == 0
+    earlier, kept_file = weights.read_bytes(), kept.stat().st_ino
+    assert (np.array(Image.open(stale)) == 1).any()
+
+    (data / "train/polygons/Park.txt").write_text("")
+    truth = np.roll(Image.open(data / "val/masks/Taxi.png"), 3, axis=1)
+    Image.fromarray(truth).save(data / "val/masks/Taxi.png")
+    assert train(data, work, "--resume", "--iters", "2") == 0
+    assert not np.array(Image.open(stale)).any()
+    assert kept.stat().st_ino == kept_file
+    assert (work / "model.earlier-1.safetensors").read_bytes() == earlier
+    score = 100 * iou(Predictor(weights)(data / "val/images/Taxi.png").mask, truth)
+    assert float(read_notes(weights)["score"]) == pytest.approx(score, abs=1)
+    assert [step for step, _ in json.loads((work / "curves.json").read_text())["score"]] == [1, 2]
+
+
+def names_in(subset):
+    return [measured.picture.name for measured in subset.survey.pictures]
+
+
+def test_held_out_pictures_that_are_gone(tmp_path, make_split):
+    data, said = make_split(tmp_path), []
+    training, validation = split_data(data, RunRecord("", 1, held_out=["Lost", "Park"]), said.append)
+    assert (names_in(training), names_in(validation)) == (["Bank", "Exit", "Open"], ["Park"])
+    assert "Held-out pictures that are gone: Lost." in said
+    with pytest.raises(InputError, match=r"gone from .*: Lost\. Put one back"):
+        split_data(data, RunRecord("", 1, held_out=["Lost"]), said.append)
+
+
+def test_no_validation_picture_is_trained_on(tmp_path, make_split):
+    make_split(tmp_path / "train", ["Bank", "Park"])
+    make_split(tmp_path / "valid", ["Park", "Taxi"])
+    training, validation = split_data(tmp_path, RunRecord("", 1), print)
+    assert (names_in(training), names_in(validation)) == (["Bank"], ["Park", "Taxi"])
 
 
 def test_bad_files_are_named_before_anything_is_written(tmp_path, make_split, capsys):

@@ -1,0 +1,59 @@
+"""The score in the header of a run's best weights, kept true when the validation labels change."""
+
+import hashlib
+from itertools import count
+from pathlib import Path
+
+import safetensors.numpy
+from safetensors import SafetensorError, safe_open
+
+from eaformer.errors import InputError
+from eaformer.files import write_atomically
+from eaformer.prediction.predictor import Predictor
+from eaformer.scoring.mask_scores import count_pixels
+from eaformer.scoring.polygon_scores import count_words
+from eaformer.scoring.scores import Counts, scores
+
+from ..datasets.survey import Survey, read_sample
+from .hooks import headline_score
+
+
+def validation_digest(validation: Survey) -> str:
+    """Equal for sets on which any weights get the same score."""
+    pictures = sorted(measured.digest for measured in validation.pictures)
+    return hashlib.sha256("".join(pictures).encode()).hexdigest()
+
+
+def read_notes(weights: Path) -> dict[str, str]:
+    try:
+        with safe_open(weights, "np") as file:
+            return file.metadata() or {}
+    except SafetensorError as error:
+        raise InputError(f"{weights} is not a whole weights file ({error}). Move it away.") from error
+
+
+def score_again(weights: Path, validation: Survey) -> tuple[float, Path]:
+    """Put the score on today's labels into the header. Returns it, and a copy of the file as it was.
+
+    The copy is for a user who broke the labels by mistake, and whose weights would now be replaced.
+    """
+    notes, score = read_notes(weights), _score(Predictor(weights), validation)
+    copies = (weights.with_suffix(f".earlier-{number}{weights.suffix}") for number in count(1))
+    copy = next(path for path in copies if not path.exists())
+    earlier = weights.read_bytes()
+    write_atomically(copy, earlier, durable=True)
+    rescored = safetensors.numpy.save(safetensors.numpy.load(earlier), notes | {"score": repr(score)})
+    write_atomically(weights, rescored, durable=True)
+    return score, copy
+
+
+def _score(predictor: Predictor, validation: Survey) -> float:
+    counts: list[Counts] = []
+    for measured in validation.pictures:
+        rgb, targets = read_sample(validation.dataset, measured.picture)
+        predicted = predictor(rgb).mask > 0
+        if measured.picture.mask:
+            counts.append(count_pixels(predicted, targets["gt_seg_map"]))
+        else:
+            counts.append(count_words(predicted, targets["ori_regions"]))
+    return headline_score(scores(counts))
