@@ -1,5 +1,8 @@
 _base_ = "eaformer_textseg.py"
+arch = "b2"
+size = _base_.sizes[arch]
 model = dict(
-    neck=dict(detector=dict(base_channels=32)),
-    backbone=dict(arch="b2", init_cfg=dict(checkpoint=_base_.mit_weights + "mit_b2_20220624-66e8bf70.pth")),
+    neck=dict(detector=dict(base_channels=size.detector_width)),
+    backbone=dict(arch=arch, init_cfg=dict(checkpoint=_base_.mit_weights + size.file)),
+    decode_head=dict(in_channels=size.widths),
 )

@@ -1,5 +1,8 @@
 _base_ = "eaformer_textseg.py"
+arch = "b4"
+size = _base_.sizes[arch]
 model = dict(
-    neck=dict(detector=dict(base_channels=48)),
-    backbone=dict(arch="b4", init_cfg=dict(checkpoint=_base_.mit_weights + "mit_b4_20220624-d588d980.pth")),
+    neck=dict(detector=dict(base_channels=size.detector_width)),
+    backbone=dict(arch=arch, init_cfg=dict(checkpoint=_base_.mit_weights + size.file)),
+    decode_head=dict(in_channels=size.widths),
 )

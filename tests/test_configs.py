@@ -33,6 +33,41 @@ def test_smaller_sizes_name_their_own_weights_and_widths(arch, millions):
     assert sum(p.numel() for p in backbone.layers.parameters()) / 1e6 == pytest.approx(millions, abs=0.1)
 
 
+@pytest.mark.parametrize("arch", ["b0", "b3"])
+def test_one_variable_chooses_the_size_on_any_benchmark(arch, monkeypatch):
+    expected = Config.fromfile(config_path(f"eaformer_{arch}_textseg")).model
+    fixed = Config.fromfile(config_path("eaformer_b1_textseg")).model
+    monkeypatch.setenv("EAFORMER_SIZE", arch.upper())
+    assert Config.fromfile(config_path("eaformer_totaltext")).model == expected
+    assert Config.fromfile(config_path("segformer_bts")).model.backbone.arch == arch
+    assert Config.fromfile(config_path("eaformer_b1_textseg")).model == fixed
+    monkeypatch.setenv("EAFORMER_SIZE", "b6")
+    with pytest.raises(AssertionError, match="EAFORMER_SIZE must be one of b0"):
+        Config.fromfile(config_path("eaformer_bts"))
+
+
+@pytest.mark.parametrize("name", [*BENCHMARKS, "cocots_reannotated", "mlts_reannotated"])
+def test_a_baseline_differs_only_in_the_model_and_no_run_chooses_by_its_test_set(name):
+    ours, baseline = (Config.fromfile(config_path(f"{kind}_{name}")) for kind in ("eaformer", "segformer"))
+    assert {key for key in {*ours, *baseline} if ours[key] != baseline[key]} == {"model"}
+    assert (baseline.model.neck, baseline.model.backbone.fusion_stage) == (None, None)
+    has_own_validation = ours.val_dataloader.dataset.split != ours.test_dataloader.dataset.split
+    assert bool(ours.default_hooks.checkpoint.save_best) == has_own_validation
+
+
+def test_the_baseline_has_the_weights_of_mmsegs_segformer(monkeypatch):
+    monkeypatch.setenv("EAFORMER_SIZE", "b0")
+    stock = Config.fromfile(
+        next(Path(mmseg.__file__).parent.glob(".mim/configs/segformer/*mit-b0_*ade20k*.py"))
+    )
+    stock.model.decode_head.num_classes = 2
+    ours, theirs = (
+        {name: tensor.shape for name, tensor in MODELS.build(config.model).state_dict().items()}
+        for config in (Config.fromfile(config_path("segformer_textseg")), stock)
+    )
+    assert ours == theirs
+
+
 def test_generated_validation_pictures_are_real_files_made_once(tmp_path, monkeypatch):
     monkeypatch.setenv("EAFORMER_DATA", str(tmp_path))
     settings = Config.fromfile(config_path("eaformer_synthetic")).val_dataloader.dataset

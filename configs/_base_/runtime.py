@@ -7,4 +7,5 @@ visualizer = dict(type="TextVisualizer", name="visualizer", vis_backends=[dict(t
 default_hooks = dict(
     logger=dict(type="LoggerHook", interval=50, log_metric_by_epoch=False),
     visualization=dict(type="SegVisualizationHook", interval=1),
+    matching_weights=dict(type="MatchingWeightsHook"),
 )

@@ -11,7 +11,7 @@ from .benchmarks import (
 )
 from .folder import TextFolderDataset
 from .synthetic import SavedSyntheticTextDataset, SyntheticTextDataset
-from .transforms import PackTextInputs, RandomLook, RandomScaledCrop, RandomShowThrough
+from .transforms import PackTextInputs, RandomLook, RandomScaledCrop, RandomShowThrough, ResizeToArea
 
 __all__ = [
     "BTSDataset",
@@ -23,6 +23,7 @@ __all__ = [
     "RandomLook",
     "RandomScaledCrop",
     "RandomShowThrough",
+    "ResizeToArea",
     "SavedSyntheticTextDataset",
     "SyntheticTextDataset",
     "TextFolderDataset",

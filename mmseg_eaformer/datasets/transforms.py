@@ -1,6 +1,7 @@
-"""Augmentation that keeps masks exact, and packing with area targets."""
+"""Augmentation that keeps masks exact, resizing for tests, and packing with edges and area targets."""
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from mmseg.registry import TRANSFORMS
 from eaformer.labels.masks import IGNORE, TEXT
 
 from ..models.area_target import area_from_mask
+from ..models.canny import THRESHOLDS, canny_of_picture
 
 # These draw from numpy's global generator, which is the one that mmengine seeds in each worker.
 random = np.random
@@ -163,13 +165,47 @@ class RandomLook(BaseTransform):
 
 
 @TRANSFORMS.register_module()
+class ResizeToArea(BaseTransform):
+    """Give a test picture about ``side`` squared pixels, in its own proportions. The labels keep their size.
+
+    As in TexRNet's tests, each side is then rounded down to a multiple of ``stride``, plus one.
+    """
+
+    def __init__(self, side: int, stride: int = 32) -> None:
+        self.side, self.stride = side, stride
+
+    def transform(self, results: dict) -> dict:
+        shape = results["img"].shape[:2]
+        scale = math.sqrt(self.side**2 / math.prod(shape))
+        height, width = (int(length * scale) // self.stride * self.stride + 1 for length in shape)
+        results["img"] = cv2.resize(results["img"], (width, height))
+        results["img_shape"], results["scale_factor"] = (height, width), (width / shape[1], height / shape[0])
+        return results
+
+
+@TRANSFORMS.register_module()
 class PackTextInputs(PackSegInputs):
-    """``PackSegInputs`` plus ``gt_area``, from polygons if there are any, else from the augmented mask."""
+    """``PackSegInputs``, plus what ``EAFormer`` would otherwise derive while a GPU waits.
+
+    Args:
+        area: Add ``gt_area``, from polygons if there are any, else from the augmented mask.
+        canny: Add ``canny_edges`` with these thresholds. A model that has others finds its own edges.
+    """
+
+    def __init__(
+        self, *args: Any, area: bool = True, canny: tuple[float, float] | None = THRESHOLDS, **options: Any
+    ) -> None:
+        super().__init__(*args, **options)
+        self.area, self.canny = area, canny
 
     def transform(self, results: dict) -> dict:
         packed = super().transform(results)
-        if "gt_seg_map" in results:
+        sample, picture = packed["data_samples"], results["img"]
+        if self.area and "gt_seg_map" in results:
             mask = results["gt_seg_map"]
             area = results["gt_area_map"] if "gt_area_map" in results else area_from_mask(mask)
-            packed["data_samples"].gt_area = PixelData(data=torch.from_numpy(area[None].copy()))
+            sample.gt_area = PixelData(data=torch.from_numpy(area[None].copy()))
+        if self.canny is not None and picture.dtype == np.uint8 and picture.shape[2:] == (3,):
+            edges = torch.from_numpy(canny_of_picture(picture, *self.canny)[None])
+            sample.canny_edges = PixelData(data=edges, metainfo=dict(thresholds=tuple(self.canny)))
         return packed

@@ -1,4 +1,4 @@
-"""Canny edges: OpenCV's on the CPU, and the same steps on tensors for GPUs and traced graphs."""
+"""Canny edges: OpenCV's, and the same steps on tensors for exported graphs and bare tensors on a GPU."""
 
 from collections.abc import Sequence
 
@@ -13,16 +13,24 @@ from .layers import is_exporting
 
 Sizes = Sequence[tuple[int, int]]
 
+THRESHOLDS = 100, 200  # the paper's
 _TAN_22_5 = 13573 / 2**15  # as OpenCV rounds it
+_JUMPS = 3  # in each step of hysteresis; each halves the longest chain of links
+
+
+def canny_of_picture(picture: np.ndarray, low: float, high: float) -> np.ndarray:
+    """(H, W, 3) uint8 -> (H, W) uint8, with 1 on edges."""
+    return cv2.Canny(picture, low, high) & 1
 
 
 def opencv_canny(pixels: Tensor, low: float, high: float, sizes: Sizes | None = None) -> Tensor:
-    planes = pixels.to(torch.uint8).numpy()
+    """Runs on the CPU. A GPU that holds the pixels waits for it."""
+    planes = pixels.to("cpu", torch.uint8).numpy()
     edges = np.zeros((len(planes), 1, *planes.shape[2:]), np.uint8)
     for index, (height, width) in enumerate(sizes or [planes.shape[2:]] * len(planes)):
         picture = cv2.merge(list(planes[index, :, :height, :width]))
-        edges[index, 0, :height, :width] = cv2.Canny(picture, low, high) & 1
-    return torch.from_numpy(edges).float()
+        edges[index, 0, :height, :width] = canny_of_picture(picture, low, high)
+    return torch.from_numpy(edges).to(pixels.device).float()
 
 
 def without_padding(pixels: Tensor, sizes: Sizes | None) -> tuple[Tensor, Tensor]:
@@ -69,16 +77,36 @@ def _is_ridge(dx: Tensor, dy: Tensor, magnitude: Tensor) -> Tensor:
     )
 
 
+def _hysteresis(candidates: Tensor, strong: Tensor, steps: int) -> Tensor:
+    """The candidates that are connected to a strong one, by union-find on all pixels at once.
+
+    Each candidate gets a number, and the strong ones share the highest. A step links each number to a higher
+    one that touches it, and follows the links. Whole segments merge, so the reach multiplies with each step.
+    """
+    is_candidate = candidates.flatten(1).float()
+    numbers = is_candidate.cumsum(1)
+    highest = numbers[:, -1:] + 1
+    labels = torch.where(strong.flatten(1), highest, numbers) * is_candidate
+    # At first each number links to itself. There are two more than pixels: 0 and the highest.
+    links = torch.ones_like(F.pad(labels, (0, 2)), dtype=torch.long).cumsum(1) - 1
+    for _ in range(steps):
+        touching = F.max_pool2d(labels.view_as(candidates), 3, 1, 1).flatten(1) * is_candidate
+        own = labels.long()
+        # Of several pixels that write one link, any may win. Those with nothing to add write to 0.
+        links = torch.maximum(links, links.scatter(1, own * (touching > labels), touching.long()))
+        for _ in range(_JUMPS):
+            links = links.gather(1, links)
+        labels = links.gather(1, own) * is_candidate
+    return (labels == highest).view_as(candidates).float()
+
+
 def tensor_canny(pixels: Tensor, low: float, high: float, steps: int, sizes: Sizes | None = None) -> Tensor:
-    """Weak edges are followed for ``steps`` pixels: to ask whether they have ended would stall a GPU."""
+    """Weak edges are followed for so many ``steps``: to ask whether they have ended would stall a GPU."""
     pixels, inside = without_padding(pixels, sizes)
     dx, dy, magnitude = _strongest_gradient(pixels)
     magnitude = magnitude * inside
-    candidates = (_is_ridge(dx, dy, magnitude) & (magnitude > low)).float()
-    edges = candidates * (magnitude > high).float()
-    for _ in range(steps):
-        edges = F.max_pool2d(edges, 3, 1, 1) * candidates
-    return edges
+    candidates = _is_ridge(dx, dy, magnitude) & (magnitude > low)
+    return _hysteresis(candidates, magnitude > high, steps)
 
 
 @MODELS.register_module()
@@ -86,9 +114,10 @@ class CannyEdges(nn.Module):
     """(B, 3, H, W) whole numbers from 0 to 255 -> (B, 1, H, W) edges of 0 and 1.
 
     ``sizes`` gives each picture's height and width without its padding, whose border is no edge.
+    ``steps`` matters only to ``tensor_canny``.
     """
 
-    def __init__(self, low: float = 100, high: float = 200, steps: int = 160) -> None:
+    def __init__(self, low: float = THRESHOLDS[0], high: float = THRESHOLDS[1], steps: int = 5) -> None:
         super().__init__()
         self.low, self.high, self.steps = low, high, steps
 

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from mmengine.config import ConfigDict
 from mmengine.structures import PixelData
-from mmseg.models import EncoderDecoder
+from mmseg.models import EncoderDecoder, SegDataPreProcessor
 from mmseg.registry import MODELS
 from mmseg.utils import OptSampleList, SampleList, add_prefix
 from torch import Tensor
@@ -14,11 +14,12 @@ from torch import Tensor
 from eaformer.labels.masks import IGNORE
 
 from .backbone import STRIDES
-from .canny import Sizes
+from .canny import CannyEdges, Sizes, opencv_canny
 from .features import GuidedFeatures
 from .layers import channels_last, resize
 from .learned_edges import outline_labels
 from .neck import EdgeGuidedBackbone, Guidance
+from .packed_edges import packed_edges
 from .pixels import ReadsPixels
 from .precision import precision_context
 from .supervision import AreaTargets
@@ -34,6 +35,10 @@ def _pad_to_stride(x: Tensor, value: float = 0) -> Tensor:
     """On other sizes, enlarging the feature maps would shift the mask by up to three pixels."""
     below, right = (-side % STRIDES[-1] for side in x.shape[-2:])
     return F.pad(x, (0, right, 0, below), value=value) if below or right else x
+
+
+def _edges_in(metas: list[dict]) -> Tensor | None:
+    return torch.stack([meta["edges"] for meta in metas]) if "edges" in metas[0] else None
 
 
 def _window_starts(length: int, window: int, stride: int) -> list[int]:
@@ -91,6 +96,25 @@ class EAFormer(EncoderDecoder):
         # The order of the channels settles ties between their gradients.
         return pixels.flip(1) if self.takes_rgb else pixels
 
+    @property
+    def _augments_batches(self) -> bool:
+        """If so, the edges and areas that the pipeline derived no longer fit a training batch."""
+        return getattr(self.data_preprocessor, "batch_augments", None) is not None
+
+    def _exact_edges(
+        self, inputs: Tensor, sizes: Sizes, samples: SampleList, stale: bool = False
+    ) -> Tensor | None:
+        """OpenCV's edges on any device, from the loader's workers if possible. ``None`` without Canny."""
+        canny = getattr(self.neck, "edge_operator", None) if self.with_neck else None
+        if type(canny) is not CannyEdges:
+            return None
+        # Another preprocessor may change the pixels in any way.
+        if type(self.data_preprocessor) is SegDataPreProcessor and not stale:
+            edges = packed_edges(samples, canny, sizes, inputs.shape[2:])
+            if edges is not None:
+                return edges
+        return opencv_canny(self.original_pixels(inputs), canny.low, canny.high, sizes)
+
     def extract_feat(
         self,
         inputs: Tensor,
@@ -127,8 +151,9 @@ class EAFormer(EncoderDecoder):
         inputs = _pad_to_stride(inputs)
         for sample in data_samples:
             sample.gt_sem_seg = PixelData(data=_pad_to_stride(sample.gt_sem_seg.data, IGNORE))
+        edges = self._exact_edges(inputs, sizes, data_samples, stale=self._augments_batches)
         with precision_context(self.train_cfg.precision, inputs.device):
-            features = self.extract_feat(inputs, sizes)
+            features = self.extract_feat(inputs, sizes, edges=edges)
             losses = self._decode_head_forward_train(features, data_samples)
             if self.with_auxiliary_head:
                 losses |= self._auxiliary_head_forward_train(features, data_samples)
@@ -140,7 +165,7 @@ class EAFormer(EncoderDecoder):
         losses = {}
         if guidance.area_logits is not None and self.neck.learns_area:
             logits = resize(guidance.area_logits, guidance.edges.shape[2:])
-            labels = self.area_targets(data_samples).long()
+            labels = self.area_targets(data_samples, stale=self._augments_batches).long()
             losses["loss_area"] = self.loss_area(logits, labels, ignore_index=IGNORE)
         if self.loss_edges is not None:
             logits = F.pad(guidance.edges.logit(eps=1e-6), (0, 0, 0, 0, 1, 0))  # the background's are zero
@@ -148,16 +173,27 @@ class EAFormer(EncoderDecoder):
             losses["loss_edges"] = self.loss_edges(logits, labels[:, 0], ignore_index=IGNORE)
         return losses
 
-    def _logits(self, inputs: Tensor, sizes: Sizes) -> Tensor:
+    def predict(self, inputs: Tensor, data_samples: OptSampleList = None) -> SampleList:
+        if data_samples is None:
+            return super().predict(inputs)
+        metas = [sample.metainfo for sample in data_samples]
+        edges = self._exact_edges(inputs, _unpadded_sizes(inputs, metas), data_samples)
+        if edges is not None:  # mmseg hands only these dicts on to the methods below
+            metas = [meta | {"edges": own} for meta, own in zip(metas, edges, strict=True)]
+        return self.postprocess_result(self.inference(inputs, metas), data_samples)
+
+    def _logits(self, inputs: Tensor, sizes: Sizes, edges: Tensor | None) -> Tensor:
         padded = _pad_to_stride(inputs)
         with precision_context(self.test_cfg.precision, inputs.device):
-            features = self.extract_feat(padded, sizes)
+            features = self.extract_feat(
+                padded, sizes, edges=None if edges is None else _pad_to_stride(edges)
+            )
             metas = [{"img_shape": padded.shape[2:]}] * len(inputs)
             logits = self.decode_head.predict(features, metas, self.test_cfg)
         return logits[:, :, : inputs.shape[2], : inputs.shape[3]].float()
 
     def encode_decode(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
-        return self._logits(inputs, _unpadded_sizes(inputs, batch_img_metas))
+        return self._logits(inputs, _unpadded_sizes(inputs, batch_img_metas), _edges_in(batch_img_metas))
 
     def slide_inference(self, inputs: Tensor, batch_img_metas: list[dict]) -> Tensor:
         """mmseg's windows. Its own loop pads each result to the whole picture, which is quadratic."""
@@ -165,14 +201,16 @@ class EAFormer(EncoderDecoder):
         (rows, columns), (down, across) = self.test_cfg.crop_size, self.test_cfg.stride
         if down > rows or across > columns:
             raise ValueError("test_cfg.stride is larger than test_cfg.crop_size, which would skip pixels.")
-        sizes = _unpadded_sizes(inputs, batch_img_metas)
+        sizes, edges = _unpadded_sizes(inputs, batch_img_metas), _edges_in(batch_img_metas)
         total = inputs.new_zeros((len(inputs), self.out_channels, height, width), dtype=torch.float32)
         count = total.new_zeros((height, width))
         for top in _window_starts(height, rows, down):
             for left in _window_starts(width, columns, across):
                 window = ..., slice(top, top + rows), slice(left, left + columns)
                 inside = [(min(max(h - top, 1), rows), min(max(w - left, 1), columns)) for h, w in sizes]
-                total[window] += self._logits(inputs[window], inside)
+                total[window] += self._logits(
+                    inputs[window], inside, None if edges is None else edges[window]
+                )
                 count[window] += 1
         return total.div_(count)
 

@@ -11,7 +11,7 @@ from eaformer.labels.masks import IGNORE, TEXT
 
 from .area_target import area_from_mask
 
-_ENOUGH_MASKS = 32
+_ENOUGH_MASKS = 32  # in a sound data set, so many with ignored pixels and no text hardly come first
 
 
 class AreaTargets:
@@ -34,12 +34,13 @@ class AreaTargets:
                 )
         return torch.from_numpy(area_from_mask(mask))[None]
 
-    def __call__(self, samples: SampleList) -> Tensor:
-        """(B, H, W), padded like the masks."""
+    def __call__(self, samples: SampleList, stale: bool = False) -> Tensor:
+        """(B, H, W), padded like the masks. ``stale`` says that these have changed since the pipeline."""
         targets = []
         for sample in samples:
             mask = sample.gt_sem_seg.data
-            area = sample.gt_area.data if "gt_area" in sample else self._derive(sample).to(mask.device)
+            is_packed = "gt_area" in sample and not stale
+            area = sample.gt_area.data if is_packed else self._derive(sample).to(mask.device)
             padding = 0, mask.shape[2] - area.shape[2], 0, mask.shape[1] - area.shape[1]
             targets.append(F.pad(area, padding, value=IGNORE))
         return torch.cat(targets)

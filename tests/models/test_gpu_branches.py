@@ -56,7 +56,8 @@ def test_they_give_the_cpus_loss_gradients_and_logits(
         loss = backward(model, batch)
         with torch.no_grad():
             logits = model.test_step(make_batch(photo[150:220, 200:300]))[0].seg_logits.data
-        return loss, logits, [weight.grad for weight in model.parameters()]
+            of_a_bare_tensor = model(model.data_preprocessor(make_batch(photo[150:214, 200:264]))["inputs"])
+        return loss, logits, of_a_bare_tensor, [weight.grad for weight in model.parameters()]
 
     on_a_cpu = results()
     take_gpu_branches()
@@ -82,6 +83,7 @@ def test_a_training_pass_never_reads_a_value_back_or_mixes_devices(build_model, 
     model = build_model(name).to("meta")
     backward(model, batch)
     assert all(weight.grad.is_meta for weight in model.parameters())
+    assert model(torch.empty(2, 3, 64, 64, device="meta")).is_meta
 
 
 @pytest.mark.parametrize("capability, expected", [((7, 5), False), ((8, 0), True)])

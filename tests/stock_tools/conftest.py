@@ -24,6 +24,8 @@ train_dataloader = dict(batch_size=2, num_workers=1)
 val_dataloader = test_dataloader = dict(num_workers=0)
 optim_wrapper = dict(optimizer=dict(lr=2e-3))
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=2, by_epoch=False)]
+tta_pipeline = _base_.tta_pipeline
+tta_pipeline[1].transforms[0] = [dict(type="ResizeToArea", side=side, stride=4) for side in (65, 97)]
 train_cfg = dict(max_iters=40, val_interval=20)
 """
 WITH_GPU_BRANCHES = """

@@ -15,3 +15,16 @@ train_dataloader = dict(
 )
 val_dataloader = dict(num_workers=2, dataset=dict(**data, split="val"))
 test_dataloader = dict(num_workers=2, dataset=dict(**data, split="test"))
+
+# `--tta` follows TexRNet: eight sizes from 385 to 1281 pixels, no flips, and the mean probability.
+tta_pipeline = [
+    dict(type="LoadImageFromFile"),
+    dict(
+        type="TestTimeAug",
+        transforms=[
+            [dict(type="ResizeToArea", side=side) for side in (385, 513, 641, 769, 897, 1025, 1153, 1281)],
+            [dict(type="LoadAnnotations")],
+            [dict(type="PackTextInputs", area=False)],
+        ],
+    ),
+]

@@ -1,0 +1,3 @@
+# The baseline: the same run without edges, which leaves SegFormer.
+_base_ = "eaformer_icdar13.py"
+model = dict(neck=None, backbone=dict(fusion_stage=None))
