@@ -7,13 +7,14 @@ from .errors import InputError
 
 if TYPE_CHECKING:
     from .images.pictures import read_pages
-    from .prediction.predictor import Prediction, Predictor
+    from .prediction.predictor import Predictor
+    from .prediction.result import Prediction
 
 __all__ = ["InputError", "Prediction", "Predictor", "read_pages"]
 
 # Loaded on first use, so that `eaformer --help` waits for neither NumPy nor OpenCV.
 _MODULES = {
-    "Prediction": ".prediction.predictor",
+    "Prediction": ".prediction.result",
     "Predictor": ".prediction.predictor",
     "read_pages": ".images.pictures",
 }

@@ -24,7 +24,8 @@ try:
 
     from eaformer.errors import InputError
     from eaformer.images.pictures import read_pages
-    from eaformer.prediction.predictor import Prediction, Predictor
+    from eaformer.prediction.predictor import Predictor
+    from eaformer.prediction.result import Prediction
 
     from . import datasets, engine, metric, models, tuning
     from .config_files import config_path

@@ -10,13 +10,18 @@ from PIL import Image
 from torch import Tensor
 
 from eaformer.images.resizing import rescaled
+from eaformer.prediction.network import View, canny_thresholds, network_inputs
 from eaformer.prediction.predictor import Predictor
 
-from .deploy.torch_backend import margin
-from .models.backbone import STRIDES
+from .deploy.parts import StrokePart, log_odds
+from .deploy.torch_backend import TorchBackend
+from .deploy.weights import build_model
+from .models.layers import resize
+from .models.precision import precision_context
 
 LONGEST_SIDE = 1024
 _COLUMNS = 5
+_STAGE = "Stage"
 _PALETTE = np.array(
     [(230, 159, 0), (86, 180, 233), (0, 120, 90), (240, 228, 66), (0, 60, 130), (213, 94, 0)], np.uint8
 )
@@ -36,21 +41,37 @@ def cluster_features(level: Tensor, count: int) -> np.ndarray:
 
 @torch.inference_mode()
 def inspect_steps(predictor: Predictor, rgb: np.ndarray, clusters: int) -> dict[str, np.ndarray]:
-    """Pictures by title. The mask is ``predictor``'s own, and the rest come from a single pass."""
+    """Pictures by title. The mask is ``predictor``'s own, and the rest come from a single pass in torch."""
     rgb = rescaled(rgb, min(LONGEST_SIDE / max(rgb.shape[:2]), 1))
     height, width = rgb.shape[:2]
-    pixels = predictor.with_words(rgb)
-    features = predictor.network.features(pixels)
-    panels = {"Picture": rgb}
+    backend = predictor.backend
+    part = (
+        backend.stroke_part
+        if isinstance(backend, TorchBackend)
+        else StrokePart(build_model(predictor.weights))
+    )
+    view, canny = predictor.view(rgb), canny_thresholds(predictor.weights.description)
+    padded, edges = (torch.from_numpy(array).to(backend.device) for array in network_inputs(view, canny))
+    with precision_context("bf16" if backend.precision == "bf16" else "fp32", padded.device):
+        features = part.features(padded[None], edges[None, None])
+
+    def inside(maps: Tensor) -> np.ndarray:
+        return resize(maps.float(), padded.shape[:2])[0, 0, :height, :width].cpu().numpy()
+
+    panels, levels = {"Picture": rgb}, list(features)
     if guidance := features.guidance:
-        panels["All edges"] = guidance.edges[0, 0, :height, :width].cpu().numpy()
+        panels["All edges"] = (
+            network_inputs(View(rgb), canny)[1][:height, :width] if canny else inside(guidance.edges)
+        )
         if guidance.area_logits is not None:
-            panels["Text area"] = margin(guidance.area_logits, features, rgb.shape)[0].sigmoid().cpu().numpy()
-            panels["Text edges"] = guidance.text_edges[0, 0, :height, :width].cpu().numpy()
-    panels["Mask"] = predictor.from_pixels(pixels).mask / 255
-    for stage, (level, stride) in enumerate(zip(features, STRIDES, strict=True), start=1):
-        inside = level[0, :, : math.ceil(height / stride), : math.ceil(width / stride)]
-        panels[f"Stage {stage}: K-means of its features"] = _PALETTE[cluster_features(inside, clusters)]
+            own_area = inside(log_odds(guidance.area_logits).sigmoid())
+            panels["Text area"] = own_area if view.words is None else view.words / 255
+            panels["Text edges"] = inside(guidance.text_edges)
+    panels["Mask"] = predictor(rgb).mask / 255
+    for stage, level in enumerate(levels, start=1):
+        stride = len(padded) // level.shape[2]
+        own = level[0, :, : math.ceil(height / stride), : math.ceil(width / stride)]
+        panels[f"{_STAGE} {stage}: K-means of its features"] = _PALETTE[cluster_features(own, clusters)]
     return panels
 
 
@@ -61,7 +82,7 @@ def draw_panels(panels: dict[str, np.ndarray]) -> np.ndarray:
     inches = 5 * np.array([width, height]) / max(width, height)
     size = _COLUMNS * max(inches[0], 3), 2 * (inches[1] + 0.6)
     figure, png = Figure(size, layout="constrained"), io.BytesIO()
-    first_stage = len(panels) - len(STRIDES)
+    first_stage = sum(not title.startswith(_STAGE) for title in panels)
     for index, (title, panel) in enumerate(panels.items()):
         place = index if index < first_stage else _COLUMNS + index - first_stage
         axes = figure.add_subplot(2, _COLUMNS, place + 1, title=title, xticks=[], yticks=[])

@@ -14,6 +14,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from mmseg_eaformer import config_path
 from mmseg_eaformer.datasets import PackTextInputs
+from mmseg_eaformer.deploy.weights import weights_of
 
 
 def pytest_runtest_setup(item):
@@ -35,7 +36,7 @@ def photo():
 
 
 @pytest.fixture(scope="session")
-def build_model():
+def model_config():
     """A shipped config's model without pretrained weights, with the paper's sizes cut down to a sliver."""
 
     def build(name="eaformer_b0_textseg", **options):
@@ -53,9 +54,31 @@ def build_model():
         config.merge_from_dict({f"model.{key}": value for key, value in options.items()})
         if config.model.type != "EAFormer":
             del config.model["loss_area"]
-        built = revert_sync_batchnorm(MODELS.build(config.model))
+        return config.model
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def build_model(model_config):
+    def build(*name, **options):
+        built = revert_sync_batchnorm(MODELS.build(model_config(*name, **options)))
         built.init_weights()
         return built
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def build_weights(model_config, build_model):
+    """Random weights without graphs. None is zero, as the fusion's are at first, which would hide the edges."""
+
+    def build(*name, **options):
+        model = build_model(*name, **options)
+        with torch.no_grad():
+            for parameter in model.parameters():
+                parameter.add_(0.1 * torch.randn_like(parameter))
+        return weights_of(model_config(*name, **options), model.state_dict())
 
     return build
 

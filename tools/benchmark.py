@@ -23,7 +23,6 @@ ROWS = {
     "loading": everyday.loading,
     "sliding": everyday.sliding,
     "metric": everyday.metric,
-    "onnx": everyday.onnx,
     "folder": everyday.folder,
 }
 

@@ -3,66 +3,52 @@
 import math
 import os
 import zlib
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from PIL import Image
 
-from ..editing.words import Word, group_words
 from ..errors import InputError
 from ..files import PathLike
-from ..images.morphology import dilate_round
+from ..images.originals import read_originals
 from ..images.pictures import MAX_PIXELS, count_pages, read_picture, to_rgb
-from ..images.resizing import resized
-from .scales import at_every_scale, at_one_scale
+from .backend import PRECISIONS, Backend, open_backend, torch_backend
+from .dbnet import DBNet, DBNetSettings
+from .detection import find_words
+from .judging import drop_doubted
+from .network import Logits, View, Window, canny_thresholds, hint_shape, run_network
+from .result import NOT_TEXT, Prediction
+from .scales import Passes, at_every_scale, at_one_scale
+from .weights import BUNDLED_WEIGHTS, Weights, read_weights
 
 Picture = PathLike | Image.Image | np.ndarray
 
 MAX_DILATE = 255
-_OUTSIDE_WORDS = -20.0  # log-odds below any threshold
-
-
-@dataclass(frozen=True, eq=False)
-class Prediction:
-    """Arrays of the picture's height and width, as it is displayed."""
-
-    mask: np.ndarray  # uint8: 255 on text, 0 elsewhere
-    logits: np.ndarray  # float32: the log-odds of text
-    least_logit: float = 0.0  # the threshold
-
-    @cached_property
-    def probability(self) -> np.ndarray:
-        """float32, from 0 to 1."""
-        return torch.from_numpy(self.logits).sigmoid().numpy()
-
-    @cached_property
-    def words(self) -> list[Word]:
-        """The words or lines, each with its own strokes. ``dilate`` does not change them."""
-        return group_words((self.logits > self.least_logit).view(np.uint8), self.logits)
+_BOX_CONTEXT = 32  # pixels round a box that the network sees, so that letters on its border are whole
 
 
 class Predictor:
-    """Finds the pixels of text. One instance may be called from several threads.
+    """Finds the pixels of text. One instance may be called from several threads, and after a fork.
 
     Args:
-        weights: A file from ``eaformer export``, or a model, which is then altered for speed and cannot
-            be trained. By default, the bundled weights.
-        device: Such as ``"cpu"`` or ``"cuda:1"``. By default, a GPU if there is one.
+        weights: A file from ``eaformer train`` or ``export``; by default, the bundled weights. Or an
+            ``EAFormer``, which is then altered for speed and cannot be trained.
+        device: Such as ``"cpu"`` or ``"cuda:1"``. By default, a GPU if torch can use one.
         threshold: A pixel is text when its probability is above this.
-        dilate: Grow the mask by this many pixels, as erasing text needs.
+        dilate: Grow the mask by this many pixels.
         scale: Run one pass with the picture scaled by this, in place of choosing scales.
-        precision: ``"fp32"``, ``"bf16"``, or ``"auto"`` for the faster of them on this hardware.
+        precision: ``"int8"``, ``"bf16"``, ``"fp32"``, or ``"auto"`` for the fastest here.
         detector: The ONNX file of a DBNet. It guides the model, and only text inside its words is kept.
+        threads: The cores that one call may use. By default, all.
     """
 
     def __init__(
         self,
         weights: Any = None,
-        device: str | torch.device | None = None,
+        device: Any = None,
         threshold: float = 0.5,
         dilate: int = 0,
         scale: float | None = None,
@@ -70,59 +56,127 @@ class Predictor:
         detector: PathLike | None = None,
         threads: int | None = None,
     ) -> None:
-        if not 0 < threshold < 1:
-            raise InputError(f"The threshold must lie between 0 and 1, not {threshold}.")
-        if dilate not in range(MAX_DILATE + 1):
-            raise InputError(f"dilate must be a whole number from 0 to {MAX_DILATE}, not {dilate}.")
-        if scale is not None and not 0 < scale < math.inf:
-            raise InputError(f"The scale must be a number above 0, not {scale}.")
-        from mmseg_eaformer.deploy.torch_backend import Network, choose_device
-        from mmseg_eaformer.deploy.weights import BUNDLED_WEIGHTS, load_weights
-        from mmseg_eaformer.models import EAFormer
+        _check_settings(threshold, dilate, scale, precision, threads)
+        self.threshold, self.dilate, self._detector_file = threshold, int(dilate), detector
+        self.backend: Backend
+        if weights is None or isinstance(weights, str | os.PathLike | Weights):
+            self.weights = (
+                weights if isinstance(weights, Weights) else read_weights(weights or BUNDLED_WEIGHTS)
+            )
+            self.backend = open_backend(self.weights, device, precision, threads)
+        else:
+            self.backend, self.weights = torch_backend().open_model(weights, device, precision, threads)
+        self.device = self.backend.device
+        try:
+            dbnet_settings = self._follow_description(self.weights.description, scale)
+        except (AttributeError, TypeError, ValueError) as error:
+            raise InputError(f"{self.weights.source} has settings that cannot be used: {error}.") from error
+        if dbnet_settings and detector is None:
+            raise InputError("This model needs its DBNet. Give the ONNX file with --detector.")
+        self._detector = (
+            None if detector is None else DBNet(detector, dbnet_settings or DBNetSettings(), threads)
+        )
 
-        from .detection import open_detector
-
-        self.device = choose_device(device)
-        model = weights if isinstance(weights, EAFormer) else load_weights(weights or BUNDLED_WEIGHTS)
-        self.threshold, self.dilate = threshold, int(dilate)
+    def _follow_description(self, description: dict[str, Any], scale: float | None) -> DBNetSettings | None:
+        """Returns the settings of the DBNet that the model was trained with, if any."""
+        testing = description.get("test_cfg") or {}
         # Coarse passes would miss the text for weights that never saw it so small.
-        self.scale = 1 if scale is None and not model.test_cfg.get("every_scale") else scale
-        self.threads = threads
-        sources = [weights or BUNDLED_WEIGHTS, detector]
-        contents = [zlib.crc32(Path(s).read_bytes()) for s in sources if isinstance(s, str | os.PathLike)]
-        self.fingerprint = repr((contents, threshold, dilate, scale, precision))
-        self.network = Network(model, self.device, precision)
-        self._detector = None if detector is None else open_detector(detector, model)
+        self.scale = 1 if scale is None and not testing.get("every_scale") else scale
+        self.passes = Passes.from_config(testing.get("passes", {}))
+        self.verdict = testing.get("verdict") if self.weights.has_judge else None
+        self.run = partial(run_network, self.backend, canny_thresholds(description))
+        detector = dict((description.get("neck") or {}).get("detector") or {})
+        return DBNetSettings(**detector) if detector.pop("type", None) == "OnnxDBNet" else None
 
-    def __call__(self, picture: Picture) -> Prediction:
-        """``picture`` is a path, a PIL image, or an array that is grey, RGB or RGBA (not OpenCV's BGR)."""
-        rgb = _read(picture) if isinstance(picture, str | os.PathLike) else to_rgb(picture)
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for predictors that give the same results. It holds no path."""
+        detector = self._detector_file and zlib.crc32(Path(self._detector_file).read_bytes())
+        settings = self.threshold, self.dilate, self.scale and float(self.scale), self.backend.precision
+        return repr((self.weights.checksum, detector, *settings))
+
+    def __call__(self, picture: Picture, box: Sequence[int] | None = None) -> Prediction:
+        """``picture`` is a path, a PIL image, or an array that is grey, RGB or RGBA (not OpenCV's BGR).
+
+        With a ``box`` of x, y, width and height, only the text in it is looked for.
+        """
+        rgb, original = _read(picture)
+        logits = self.logits(rgb) if box is None else self._logits_in_box(rgb, box)
+        return Prediction(*logits, original, math.log(self.threshold / (1 - self.threshold)), self.dilate)
+
+    def view(self, rgb: np.ndarray) -> View:
+        return View(rgb, None if self._detector is None else find_words(self._detector, rgb))
+
+    def logits(self, rgb: np.ndarray) -> Logits:
         if self.scale is not None and rgb.shape[0] * rgb.shape[1] * self.scale * self.scale > MAX_PIXELS:
             raise InputError(
                 f"At scale {self.scale:g} the picture is above the limit of {MAX_PIXELS:,} pixels."
             )
-        return self.from_pixels(self.with_words(rgb))
-
-    def with_words(self, rgb: np.ndarray) -> np.ndarray:
-        """The picture as ``Network`` takes it."""
-        from .detection import find_words
-
-        return rgb if self._detector is None else np.dstack([rgb, find_words(self._detector, rgb)])
-
-    def from_pixels(self, pixels: np.ndarray) -> Prediction:
-        """``pixels`` come from ``with_words``."""
+        view = self.view(rgb)
         if self.scale is None:
-            logits = at_every_scale(self.network, pixels)
+            logits = at_every_scale(self.run, view, self.passes)
         else:
-            logits = resized(at_one_scale(self.network, pixels, self.scale), pixels.shape)
-        if self._detector is not None:
-            logits[pixels[..., 3] == 0] = _OUTSIDE_WORDS
-        least_logit = math.log(self.threshold / (1 - self.threshold))
-        mask = dilate_round(logits > least_logit, self.dilate) if self.dilate else logits > least_logit
-        return Prediction(mask.view(np.uint8) * 255, logits, least_logit)
+            logits = at_one_scale(self.run, view, self.scale)
+        if view.words is not None:
+            logits.strokes[view.words == 0] = NOT_TEXT
+        if self.verdict and self.scale is None:
+            drop_doubted(self.backend.judge, self.verdict, rgb, logits)
+        return logits
+
+    def _logits_in_box(self, rgb: np.ndarray, box: Sequence[int]) -> Logits:
+        inside, seen = _box_windows(box, rgb.shape)
+        part = self.logits(np.ascontiguousarray(rgb[seen]))
+        strokes = np.full(rgb.shape[:2], NOT_TEXT, np.float32)
+        hints = np.full((*hint_shape(rgb.shape), part.hints.shape[2]), NOT_TEXT, np.float32)
+        top, left = seen[0].start, seen[1].start
+        rows, columns = strokes[inside].shape
+        strokes[inside] = part.strokes[inside[0].start - top :, inside[1].start - left :][:rows, :columns]
+        hints[top // 2 :, left // 2 :][: len(part.hints), : part.hints.shape[1]] = part.hints
+        return Logits(strokes, hints)
 
 
-def _read(path: PathLike) -> np.ndarray:
-    if (pages := count_pages(path)) > 1:
-        raise InputError(f"{path} has {pages} pages. Pass each of eaformer.read_pages(path) in turn.")
-    return read_picture(path)
+def _check_settings(
+    threshold: float, dilate: int, scale: float | None, precision: str, threads: int | None
+) -> None:
+    if not 0 < threshold < 1:
+        raise InputError(f"The threshold must lie between 0 and 1, not {threshold}.")
+    if dilate not in range(MAX_DILATE + 1):
+        raise InputError(f"dilate must be a whole number from 0 to {MAX_DILATE}, not {dilate}.")
+    if scale is not None and not 0 < scale < math.inf:
+        raise InputError(f"The scale must be a number above 0, not {scale}.")
+    if precision not in PRECISIONS:
+        raise InputError(f"The precision must be one of {', '.join(PRECISIONS)}, not {precision!r}.")
+    if threads is not None and threads < 1:
+        raise InputError(f"threads must be 1 or more, not {threads}.")
+
+
+def _box_windows(box: Sequence[int], shape: tuple[int, ...]) -> tuple[Window, Window]:
+    """The box's pixels, and the same with context, which starts on a pixel of the hints."""
+    x, y, width, height = map(int, box)
+    if min(width, height) < 1 or x >= shape[1] or y >= shape[0] or min(x + width, y + height) < 1:
+        raise InputError(
+            f"The box {x},{y},{width},{height} holds nothing of a picture of {shape[1]}×{shape[0]}."
+        )
+    inside = slice(max(y, 0), y + height), slice(max(x, 0), x + width)
+    rows, columns = (slice(max(s.start - _BOX_CONTEXT, 0) // 2 * 2, s.stop + _BOX_CONTEXT) for s in inside)
+    return inside, (rows, columns)
+
+
+def _read(picture: Picture) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
+    """The pixels that the network sees, and a way to those that erasing starts from."""
+    if isinstance(picture, str | os.PathLike):
+        if (pages := count_pages(picture)) > 1:
+            raise InputError(f"{picture} has {pages} pages. Pass each of eaformer.read_pages(path) in turn.")
+        return read_picture(picture), partial(_original_of_file, Path(picture).absolute())
+    rgb = to_rgb(picture)
+    if isinstance(picture, Image.Image):
+        has_own_form = picture.mode in ("L", "RGBA") and not picture.getexif()
+        return rgb, partial(np.asarray, np.array(picture) if has_own_form else rgb)
+    has_own_form = picture.dtype in (np.uint8, np.uint16) and picture.shape[2:] in ((), (3,), (4,))
+    return rgb, partial(
+        np.asarray, (picture if has_own_form else rgb).copy()
+    )  # the caller may reuse its array
+
+
+def _original_of_file(path: Path) -> np.ndarray:
+    return next(read_originals(path)).pixels

@@ -4,30 +4,56 @@ The network is at its best on strokes a few pixels wide. Each finer pass takes o
 are thin, and leaves alone those that are already thick, whose insides it would see as plain ground.
 """
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
 
-from ..images.resizing import rescaled, resized
-from .tiling import CELL, Run, blend_in, cell_grid
+from ..images.resizing import resized
+from .network import AREA, Logits, Run, View, hint_shape
+from .tiling import CELL, blend_in, cell_grid, run_everywhere
 
-_LARGEST_LETTER = 224  # pixels; the coarsest pass shrinks the picture's short side to this or less
-_SMALL_PICTURE = 512  # up to this side, the whole picture is run at full size
-_WORTH_A_LOOK = -1  # log-odds of the area; below 0, since a coarse pass is unsure of the smallest words
-
-
-class _Pass(NamedTuple):
-    """The trust in a pass, by the width of the strokes so far, in pixels of the pass before."""
-
-    widths: tuple[float, ...]
-    trusts: tuple[float, ...]
-    thin: float | None = None  # run only round text whose strokes are thinner than this
+_PYRAMID_STEP = 3  # the network copes with letters over a wider range of sizes than this
+_LARGEST_LETTER = 224  # pixels; the coarsest level's short side is this or less
+_SMALL_PICTURE = 512  # pixels; up to this side, the whole picture is run at full size
+_WIDTH_WINDOW = 5  # cells over which the width of strokes is averaged
 
 
-_WHOLE = _Pass((1.5, 3, 7, 11, 20), (1, 0.8, 0.45, 0.25, 0))
-# Strokes that only this pass sees, at a width of 0 so far, are more often texture.
-_FULL_SIZE = _Pass((0, 1.5, 2.5, 6, 12), (0.6, 0.75, 0.6, 0.3, 0), thin=3)
+@dataclass(frozen=True)
+class Pass:
+    """How far a finer pass replaces the result so far, and where it runs.
+
+    Widths are those of the strokes so far, in pixels of the level that found them, with 0 for none.
+
+    Args:
+        widths, trusts: The points of a curve from width to the pass's weight.
+        thinner_than: Run only where strokes are thinner than this,
+        least_area: and where the log-odds of a word are above this.
+        enlarge: The network sees the picture this many times larger.
+    """
+
+    widths: Sequence[float]
+    trusts: Sequence[float]
+    thinner_than: float = np.inf
+    least_area: float = -np.inf
+    enlarge: float = 1
+
+
+@dataclass(frozen=True)
+class Passes:
+    """A model's ``test_cfg.passes`` overrides these defaults, which suit the weights of format 1."""
+
+    pyramid: Pass = Pass(widths=(1.5, 3, 7, 11, 20), trusts=(1, 0.8, 0.45, 0.25, 0))
+    # Strokes that only this pass sees are more often texture. A coarse pass is unsure of the smallest words.
+    full_size: Pass = Pass((0, 1.5, 2.5, 6, 12), (0.6, 0.75, 0.6, 0.3, 0), thinner_than=3, least_area=-1)
+    enlarged: Pass | None = None
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> "Passes":
+        return cls(**{name: Pass(**settings) for name, settings in config.items()})
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -43,40 +69,36 @@ def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
 def _stroke_widths(strokes: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """Around each cell, twice the ink over the length of its outline. It is 0 where there is no ink."""
     outline = cv2.morphologyEx(strokes.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    ink, length = (cv2.blur(_cell_counts(flags, shape), (5, 5)) for flags in (strokes, outline))
+    ink, length = (cv2.blur(_cell_counts(flags, shape), (_WIDTH_WINDOW,) * 2) for flags in (strokes, outline))
     return 2 * ink / np.maximum(length, 1e-3)
 
 
-def _first_pass(run: Run, picture: np.ndarray, maps: int) -> list[np.ndarray]:
-    logits = list(np.zeros((maps, *picture.shape[:2]), np.float32))
-    blend_in(run, picture, logits, np.ones(cell_grid(picture.shape)))
-    return logits
+def _fitted(logits: Logits, shape: tuple[int, ...]) -> Logits:
+    return Logits(resized(logits.strokes, shape), np.atleast_3d(resized(logits.hints, hint_shape(shape))))
 
 
-def at_one_scale(run: Run, picture: np.ndarray, scale: float) -> np.ndarray:
-    """The strokes' logits, at the scaled size."""
-    return _first_pass(run, rescaled(picture, scale), maps=1)[0]
+def at_one_scale(run: Run, view: View, scale: float) -> Logits:
+    return _fitted(run_everywhere(run, view.rescaled(scale)), view.shape)
 
 
-def at_every_scale(run: Run, picture: np.ndarray) -> np.ndarray:
-    """The strokes' logits."""
-    is_small = max(picture.shape) <= _SMALL_PICTURE
-    whole = [picture if is_small else rescaled(picture, 1 / 2)]
-    while min(whole[-1].shape[:2]) > _LARGEST_LETTER:
-        whole.append(rescaled(whole[-1], 1 / 3))
-    passes = [(level, _WHOLE) for level in reversed(whole[:-1])] + (
-        [] if is_small else [(picture, _FULL_SIZE)]
-    )
+def _refine(run: Run, level: View, logits: Logits, step: Pass) -> Logits:
+    widths = _stroke_widths(logits.strokes > 0, level.shape)
+    wanted = widths < step.thinner_than
+    if step.least_area > -np.inf:
+        wanted &= _cell_counts(logits.hints[..., AREA] > step.least_area, level.shape) > 0
+    run = run if step.enlarge == 1 else partial(at_one_scale, run, scale=step.enlarge)
+    trust = np.interp(widths, step.widths, step.trusts)
+    return blend_in(run, level, _fitted(logits, level.shape), trust, wanted)
 
-    logits = _first_pass(run, whole[-1], maps=2)
-    for level, step in passes:
-        widths = _stroke_widths(logits[0] > 0, level.shape)
-        wanted = (
-            None
-            if step.thin is None
-            else (widths < step.thin) & (_cell_counts(logits[1] > _WORTH_A_LOOK, level.shape) > 0)
-        )
-        kept = logits[:1] if level is picture else logits  # the area only guides later passes
-        logits = [resized(values, level.shape) for values in kept]
-        blend_in(run, level, logits, np.interp(widths, step.widths, step.trusts), wanted)
-    return logits[0]
+
+def at_every_scale(run: Run, view: View, passes: Passes) -> Logits:
+    is_small = max(view.shape) <= _SMALL_PICTURE
+    pyramid = [view if is_small else view.rescaled(1 / 2)]
+    while min(pyramid[-1].shape) > _LARGEST_LETTER:
+        pyramid.append(pyramid[-1].rescaled(1 / _PYRAMID_STEP))
+    logits = run_everywhere(run, pyramid.pop())
+    for level in reversed(pyramid):
+        logits = _refine(run, level, logits, passes.pyramid)
+    if not is_small:
+        logits = _refine(run, view, logits, passes.full_size)
+    return logits if passes.enlarged is None else _refine(run, view, logits, passes.enlarged)

@@ -1,48 +1,32 @@
 """Running the network over a picture of any size, or only over the parts that need it."""
 
-from collections.abc import Callable, Sequence
 from itertools import product
 
 import cv2
 import numpy as np
-import torch
-from torch import Tensor
 
 from ..images.morphology import dilate
-from .backend import Logits
-from .heap import release_freed_memory
+from .network import HINT_STRIDE, Logits, Run, View, Window, hint_shape
 
 CELL = 16  # pixels; where to run is decided on a grid of these
-_TILE = 1024  # pixels that the network sees, without the overlap
-_SHEET_STEP = 64  # pixels
-_OVERLAP = 3  # cells on each side of a tile
-_TILES_BETWEEN_RELEASES = 3  # more often costs time, less often memory
-
-Run = Callable[[np.ndarray], Logits]
+TILE_CELLS = 64  # the longest side of a tile, which bounds the network's memory
+OVERLAP_CELLS = 3  # context on each side of a tile
 
 
 def cell_grid(shape: tuple[int, ...]) -> tuple[int, int]:
     return -(-shape[0] // CELL), -(-shape[1] // CELL)
 
 
-# The next two are in the Python that torch.jit.script takes, so that an ONNX graph tiles in the same way.
-def count_tiles(cells: int, longest: int = _TILE // CELL) -> int:
-    return (cells + longest - 1) // longest
-
-
-def tile_span(tile: int, cells: int, overlap: int = _OVERLAP) -> tuple[int, int, Tensor]:
-    """Where a tile starts and stops, and each cell's weight, which falls to zero towards its neighbours."""
-    tiles = count_tiles(cells)
-    start, stop = tile * cells // tiles, (tile + 1) * cells // tiles
-    first, last = max(start - overlap, 0), min(stop + overlap, cells)
-    index = torch.arange(first, last).float()
-    outside = torch.maximum(start - index, index + 1 - stop)
-    return first, last, ((overlap - outside) / (overlap - 1)).clamp(0, 1)
-
-
 def _spans(cells: int) -> list[tuple[slice, np.ndarray]]:
-    spans = (tile_span(tile, cells) for tile in range(count_tiles(cells)))
-    return [(slice(first, last), weights.numpy()) for first, last, weights in spans]
+    """Each tile's cells along one axis, with their weights, which fall to zero towards its neighbours."""
+    tiles, spans = -(-cells // TILE_CELLS), []
+    for tile in range(tiles):
+        start, stop = tile * cells // tiles, (tile + 1) * cells // tiles
+        first, last = max(start - OVERLAP_CELLS, 0), min(stop + OVERLAP_CELLS, cells)
+        index = np.arange(first, last)
+        outside = np.maximum(start - index, index + 1 - stop)
+        spans.append((slice(first, last), ((OVERLAP_CELLS - outside) / (OVERLAP_CELLS - 1)).clip(0, 1)))
+    return spans
 
 
 def _runs(flags: np.ndarray, first: int) -> list[slice]:
@@ -50,78 +34,58 @@ def _runs(flags: np.ndarray, first: int) -> list[slice]:
     return [slice(start, stop) for start, stop in zip(edges[::2], edges[1::2], strict=True)]
 
 
-def _boxes_round(flags: np.ndarray, rows: slice, columns: slice) -> list[tuple[slice, slice]]:
+def _boxes_round(flags: np.ndarray, rows: slice, columns: slice) -> list[Window]:
     """Tight boxes that do not overlap, found by cutting along empty rows and columns."""
     window = flags[rows, columns]
     pieces = list(product(_runs(window.max(axis=1), rows.start), _runs(window.max(axis=0), columns.start)))
     if pieces == [(rows, columns)]:
-        return pieces
+        return [(rows, columns)]
     return [box for piece in pieces for box in _boxes_round(flags, *piece)]
 
 
-def _in_pixels(cells: slice, first_cell: int, limit: int) -> slice:
-    return slice((first_cell + cells.start) * CELL, min((first_cell + cells.stop) * CELL, limit))
+def _in_pixels(box: Window, tile: Window, cell: int) -> Window:
+    rows, columns = (
+        slice((whole.start + part.start) * cell, (whole.start + part.stop) * cell)
+        for part, whole in zip(box, tile, strict=True)
+    )
+    return rows, columns
 
 
-def _shelves(boxes: list[tuple[int, int]], width: int) -> tuple[list[tuple[slice, slice]], tuple[int, int]]:
-    """Places for boxes of these heights and widths, in rows from the tallest down, and the size of it all."""
-    places: dict[int, tuple[slice, slice]] = {}
-    top = left = bottom = right = 0
-    for index in sorted(range(len(boxes)), key=lambda index: -boxes[index][0]):
-        rows, columns = boxes[index]
-        if left + columns > width:
-            top, left = bottom, 0
-        places[index] = slice(top, top + rows), slice(left, left + columns)
-        left += columns
-        bottom, right = max(bottom, top + rows), max(right, left)
-    return [places[index] for index in range(len(boxes))], (bottom, right)
-
-
-def _run_together(run: Run, crops: list[np.ndarray]) -> list[Logits]:
-    """Each call has a fixed cost, so small crops share one sheet."""
-    boxes = [(crop.shape[0], crop.shape[1]) for crop in crops]
-    widest = max(columns for _, columns in boxes)
-    layouts = (_shelves(boxes, widest * halves // 2) for halves in (2, 3, 4))
-    places, shape = min(layouts, key=lambda layout: layout[1][0] * layout[1][1])
-    if len(crops) > 1:  # torch builds its kernels anew for each size
-        shape = -(-shape[0] // _SHEET_STEP) * _SHEET_STEP, -(-shape[1] // _SHEET_STEP) * _SHEET_STEP
-    sheet = np.zeros((*shape, crops[0].shape[2]), np.uint8)
-    sheet[..., :3] = 128
-    for crop, place in zip(crops, places, strict=True):
-        sheet[place] = crop
-    strokes, area = run(sheet)
-    return [Logits(strokes[place], area[place]) for place in places]
+def _move_towards(old: np.ndarray, new: np.ndarray, weights: np.ndarray, cell: int) -> None:
+    if weights.min() == 1:
+        old[:] = new
+        return
+    weight = cv2.resize(weights, None, fx=cell, fy=cell)[: len(new), : new.shape[1]]
+    cv2.blendLinear(new, old, weight, 1 - weight, dst=old)
 
 
 def blend_in(
-    run: Run,
-    picture: np.ndarray,
-    logits: Sequence[np.ndarray],
-    trust: np.ndarray,
-    wanted: np.ndarray | None = None,
-) -> None:
-    """Move ``logits``, of the strokes and optionally the area, towards what the network says, in place.
+    run: Run, view: View, logits: Logits | None, trust: np.ndarray, wanted: np.ndarray | None = None
+) -> Logits:
+    """Move ``logits`` towards what the network says, in place. ``None`` stands for zeros.
 
     ``trust`` gives how far for each cell, from 0 to 1. Only boxes round the ``wanted`` cells are run, by
     default those with any trust. Weights change smoothly between cells and tiles, so no seam shows.
     """
-    height, width = picture.shape[:2]
-    tiles = product(*map(_spans, trust.shape))
-    for number, ((rows, row_fade), (columns, column_fade)) in enumerate(tiles, start=1):
-        if number % _TILES_BETWEEN_RELEASES == 0:
-            release_freed_memory()
-        weights = (trust[rows, columns] * row_fade[:, None] * column_fade).astype(np.float32)
-        needed = (weights > 0) & (True if wanted is None else wanted[rows, columns])
-        seen = dilate(needed, 1)
-        parts = _boxes_round(seen, slice(0, seen.shape[0]), slice(0, seen.shape[1]))
-        windows = [(_in_pixels(y, rows.start, height), _in_pixels(x, columns.start, width)) for y, x in parts]
-        if not parts:
-            continue
-        for part in parts:
-            seen[part] = True
+    for (rows, row_fade), (columns, column_fade) in product(*map(_spans, trust.shape)):
+        tile = rows, columns
+        weights = (trust[tile] * row_fade[:, None] * column_fade).astype(np.float32)
+        seen = dilate((weights > 0) & (True if wanted is None else wanted[tile]), 1)
+        boxes = _boxes_round(seen, slice(0, seen.shape[0]), slice(0, seen.shape[1]))
+        for box in boxes:
+            seen[box] = True
         weights[dilate(~seen, 1)] = 0  # the rim of a box is only context
-        results = _run_together(run, [picture[window] for window in windows])
-        for part, window, result in zip(parts, windows, results, strict=True):
-            weight = cv2.resize(weights[part], None, fx=CELL, fy=CELL)
-            for old, new in zip(logits, result, strict=False):
-                old[window] += weight[: new.shape[0], : new.shape[1]] * (new - old[window])
+        for box in boxes:
+            new = run(view.cropped(_in_pixels(box, tile, CELL)))
+            logits = logits or Logits(
+                np.zeros(view.shape, np.float32),
+                np.zeros((*hint_shape(view.shape), new.hints.shape[2]), np.float32),
+            )
+            for old, values, cell in zip(logits, new, (CELL, CELL // HINT_STRIDE), strict=True):
+                _move_towards(old[_in_pixels(box, tile, cell)], values, weights[box], cell)
+    assert logits is not None
+    return logits
+
+
+def run_everywhere(run: Run, view: View) -> Logits:
+    return blend_in(run, view, None, np.ones(cell_grid(view.shape)))

@@ -1,40 +1,41 @@
-"""Turn a checkpoint into a weights file for `eaformer predict`, or any weights into an ONNX graph."""
+"""Turn a checkpoint or a weights file into one that `eaformer predict` runs without torch."""
 
 import argparse
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from eaformer.errors import InputError
+from eaformer.images.pictures import find_pictures
+from eaformer.prediction.weights import BUNDLED_WEIGHTS, read_weights
 
-from ..deploy.onnx_export import export_onnx
-from ..deploy.weights import BUNDLED_WEIGHTS, export_weights, load_weights
+from ..deploy.calibration import calibration_crops
+from ..deploy.graphs import with_graphs, with_int8
+from ..deploy.standalone import export_onnx
+from ..deploy.weights import save_weights, weights_of_checkpoint
+
+_WRITERS = {".safetensors": save_weights, ".onnx": export_onnx}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--config", type=Path, help="for a checkpoint: the config that it was trained with")
-    parser.add_argument(
-        "--weights",
-        type=Path,
-        metavar="FILE",
-        help="a .pth checkpoint; for ONNX also a weights file (default: the bundled weights)",
+    add = parser.add_argument
+    add("--config", type=Path, help="for a checkpoint: the config that it was trained with")
+    add(
+        "--weights", type=Path, metavar="FILE", help="a checkpoint or weights file (default: the bundled one)"
     )
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="FILE.safetensors|FILE.onnx")
+    add("--calibration", type=Path, metavar="PICTURES", help="a folder of training pictures, to add int8")
+    add("-o", "--out", type=Path, required=True, metavar="FILE.safetensors|FILE.onnx")
 
 
 def run(args: argparse.Namespace) -> int:
-    if args.out.suffix not in (".safetensors", ".onnx"):
+    if args.out.suffix not in _WRITERS:
         raise InputError(f"The name must end in .safetensors or .onnx, and {args.out} does not.")
-    if (args.config or args.out.suffix == ".safetensors") and not (args.config and args.weights):
+    is_checkpoint = args.config or (args.weights and args.weights.suffix == ".pth")
+    if is_checkpoint and not (args.config and args.weights):
         raise InputError("A checkpoint is exported with both --config and --weights.")
-    if args.weights and args.out.resolve() == args.weights.resolve():
-        raise InputError(f"{args.out} is the checkpoint itself. Choose another name.")
-    if args.out.suffix == ".safetensors":
-        export_weights(args.config, args.weights, args.out)
-    elif args.config:
-        with TemporaryDirectory() as folder:
-            export_weights(args.config, args.weights, weights := Path(folder, "model.safetensors"))
-            export_onnx(load_weights(weights), args.out)
-    else:
-        export_onnx(load_weights(args.weights or BUNDLED_WEIGHTS), args.out)
+    source = args.weights or BUNDLED_WEIGHTS
+    if args.out.resolve() == source.resolve():
+        raise InputError(f"{args.out} is the file that is being exported. Choose another name.")
+    crops = args.calibration and calibration_crops(find_pictures(args.calibration))
+    weights = with_graphs(weights_of_checkpoint(args.config, source) if args.config else read_weights(source))
+    _WRITERS[args.out.suffix](with_int8(weights, crops) if crops else weights, args.out)
     print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.1f} MB)")
     return 0

@@ -10,15 +10,18 @@ from .benchmarks import (
     TotalTextDataset,
 )
 from .folder import TextFolderDataset
+from .hints import AddWordCores, PackTextHints
 from .synthetic import SavedSyntheticTextDataset, SyntheticTextDataset
 from .transforms import PackTextInputs, RandomLook, RandomScaledCrop, RandomShowThrough, ResizeToArea
 
 __all__ = [
+    "AddWordCores",
     "BTSDataset",
     "COCOTSDataset",
     "HierTextDataset",
     "ICDAR13Dataset",
     "MLTSDataset",
+    "PackTextHints",
     "PackTextInputs",
     "RandomLook",
     "RandomScaledCrop",

@@ -15,6 +15,7 @@ from eaformer.synthesis import SceneGenerator, sample_seed, write_sample
 
 from .base import METAINFO
 from .folder import TextFolderDataset
+from .hints import cores_of_words
 
 
 @DATASETS.register_module()
@@ -32,7 +33,7 @@ class SyntheticTextDataset(BaseDataset):
         size: tuple[int, int] = (256, 256),
         seed: int = 0,
         backgrounds: str | None = None,
-        fonts: str | None = None,
+        fonts: str | Sequence[str] | None = None,
         pipeline: Sequence[dict | Callable] = (),
         metainfo: dict | None = None,
         test_mode: bool = False,
@@ -65,7 +66,9 @@ class SyntheticTextDataset(BaseDataset):
         return dict(
             img=cv2.cvtColor(scene.image, cv2.COLOR_RGB2BGR),
             gt_seg_map=scene.mask,
-            seg_fields=["gt_seg_map"],
+            gt_effects_map=scene.effects,
+            gt_cores_map=cores_of_words(scene.word_ids),
+            seg_fields=["gt_seg_map", "gt_effects_map", "gt_cores_map"],
             ori_shape=scene.mask.shape,
             img_shape=scene.mask.shape,
             img_path=f"synthetic_{self.seed}_{idx:07d}.png",

@@ -1,109 +1,112 @@
-"""Weights files: safetensors, with a format version and the model's description in the header."""
+"""Between torch models and weights files."""
 
-import json
+from collections.abc import Mapping
 from pathlib import Path
 
-import safetensors.torch
+import numpy as np
+import safetensors.numpy
 import torch
-from mmengine import Config, ConfigDict, DefaultScope
+from mmengine import Config, ConfigDict
 from mmengine.runner import CheckpointLoader
 from mmseg.registry import MODELS
-from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
 from eaformer.errors import InputError
 from eaformer.files import PathLike, write_atomically
+from eaformer.prediction.weights import BUNDLED_WEIGHTS, Weights, read_weights
 
 from ..models import EAFormer
-from .description import check_description, describe
+from ..models.pretrained import load_from_safetensors
+from .description import check_description, describe, scoped
 
-BUNDLED_WEIGHTS = Path(__file__).parents[2] / "eaformer/prediction/eaformer_small.safetensors"
-FORMAT_VERSION = "1"
+_STEP_COUNT = "num_batches_tracked"  # of a batch norm, which prediction does not use
 
 
-def _build(description: dict, tensors: dict[str, Tensor]) -> EAFormer:
-    check_description(description)
+def _empty_model(description: dict) -> EAFormer:
+    """On the meta device, which takes no memory and draws no random numbers."""
     try:
-        with DefaultScope.overwrite_default_scope("mmseg"), torch.random.fork_rng(devices=[]):
-            model = MODELS.build(ConfigDict(description))
+        settings = ConfigDict(scoped(description))
+        preprocessor = settings.get("data_preprocessor")
+        settings.data_preprocessor = preprocessor and MODELS.build(
+            preprocessor
+        )  # its values are in the config
+        with torch.device("meta"):
+            return MODELS.build(settings)
     except (ArithmeticError, AssertionError, AttributeError, LookupError, RuntimeError, TypeError) as error:
         raise InputError(f"the model cannot be built: {error}") from error
+
+
+def _fill(model: EAFormer, tensors: Mapping[str, np.ndarray]) -> None:
     expected = model.state_dict()
-    for name in sorted(expected.keys() | tensors.keys()):
-        if name not in expected or name not in tensors or expected[name].shape != tensors[name].shape:
+    given = {name: np.zeros((), np.int64) for name in expected if name.endswith(_STEP_COUNT)} | dict(tensors)
+    for name in sorted(expected.keys() | given.keys()):
+        if name not in expected or name not in given or expected[name].shape != given[name].shape:
             raise InputError(f"the weights do not fit the model, first at {name}")
-        if not tensors[name].isfinite().all():
-            raise InputError(f"{name} holds numbers that are not finite")
-    model.load_state_dict(tensors)
+    state = {
+        name: torch.empty_like(like, device="cpu").copy_(torch.from_numpy(given[name]))
+        for name, like in expected.items()
+    }
+    model.load_state_dict(state, assign=True)
+
+
+def build_model(weights: Weights) -> EAFormer:
+    """On the CPU. No Python code in the file is run, and memory is taken only for the tensors that it holds."""
+    try:
+        check_description(weights.description, len(weights.tensors))
+        model = _empty_model(weights.description)
+        _fill(model, weights.tensors)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{weights.source} cannot be loaded: {error}.") from error
     return model.eval()
 
 
-def read_header(path: PathLike) -> dict[str, str]:
-    if not Path(path).is_file():
-        raise InputError(f"There is no weights file {path}.")
-    advice = "Make one from a checkpoint with `eaformer export`."
-    try:
-        with safe_open(path, "pt") as file:
-            header = file.metadata() or {}
-    except SafetensorError as error:
-        raise InputError(f"{path} is not a whole safetensors file ({error}). {advice}") from error
-    if "format_version" not in header or "model" not in header:
-        raise InputError(f"{path} does not describe its model. {advice}")
-    if header["format_version"] != FORMAT_VERSION:
-        raise InputError(
-            f"{path} has format version {header['format_version']}, and this release reads version "
-            f"{FORMAT_VERSION}. Upgrade mmseg_eaformer."
-        )
-    return header
-
-
 def load_weights(path: PathLike) -> EAFormer:
-    """The model in a weights file, on the CPU. Nothing in the file is run."""
-    header = read_header(path)
-    try:
-        return _build(json.loads(header["model"]), safetensors.torch.load_file(path))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} cannot be loaded: {error}.") from error
+    return build_model(read_weights(path))
+
+
+def read_header(path: PathLike) -> dict[str, str]:
+    return read_weights(path).header
 
 
 @CheckpointLoader.register_scheme(prefixes="eaformer://small.safetensors")
 def load_from_package(name: str, map_location: str | None = None) -> dict:
     """Let a config's ``load_from`` name the bundled weights."""
-    return CheckpointLoader.load_checkpoint(str(BUNDLED_WEIGHTS))
+    return load_from_safetensors(str(BUNDLED_WEIGHTS))
 
 
-def _halved(tensor: Tensor) -> Tensor:
+def _stored(name: str, tensor: Tensor) -> np.ndarray:
     """Matrices, which are nearly all of the file, need less precision than statistics and biases."""
-    fits = tensor.ndim > 1 and tensor.abs().max() <= torch.finfo(torch.float16).max
-    return (tensor.half() if fits else tensor).contiguous()
+    if not tensor.isfinite().all():
+        raise InputError(f"{name} holds numbers that are not finite")
+    if tensor.is_floating_point():
+        fits = tensor.ndim > 1 and tensor.abs().max() <= torch.finfo(torch.float16).max
+        tensor = tensor.half() if fits else tensor.float()
+    return tensor.detach().cpu().numpy().copy(order="C")
 
 
-def save_weights(description: dict, state: dict[str, Tensor], out: PathLike, notes: dict[str, str]) -> None:
-    """Only what would load again is written."""
-    names = {name.removeprefix("module."): name for name in state}
-    tensors = {
-        new: _halved(state[old].cpu()) for new, old in names.items() if not new.startswith("auxiliary_head.")
-    }
-    _build(description, tensors)
-    header = {"format_version": FORMAT_VERSION, "model": json.dumps(description), **notes}
-    write_atomically(out, safetensors.torch.save(tensors, header))
+def weights_of(config: Mapping, state: Mapping[str, Tensor], source: str = "The model") -> Weights:
+    """A model's config and state dict as weights without graphs. Only what would load again is returned."""
+    named = {name.removeprefix("module."): tensor for name, tensor in state.items()}
+    tensors = {name: _stored(name, t) for name, t in named.items() if not name.startswith("auxiliary_head.")}
+    weights = Weights(describe(config), tensors, {}, {}, source)
+    build_model(weights)
+    return weights
 
 
-def export_weights(config: PathLike, checkpoint: PathLike, out: PathLike) -> None:
-    """Write a weights file. The config and the checkpoint are mmengine's, and so are trusted as code."""
+def weights_of_checkpoint(config: PathLike, checkpoint: PathLike) -> Weights:
+    """The config and the checkpoint are mmengine's, and so are trusted as code."""
     for path in (config, checkpoint):
         if not Path(path).is_file():
             raise InputError(f"There is no file {path}.")
     settings = Config.fromfile(config)
-    description = describe(
-        {"data_preprocessor": settings.get("data_preprocessor"), **settings.get("model", {})}
-    )
     try:
         saved = CheckpointLoader.load_checkpoint(str(checkpoint), map_location="cpu")
         state = saved.get("state_dict", saved)
     except Exception as error:  # a damaged pickle raises errors of nearly every kind
         raise InputError(f"{checkpoint} is not a readable checkpoint: {error}") from error
-    try:
-        save_weights(description, state, out, {})
-    except ValueError as error:
-        raise InputError(f"{checkpoint} cannot be exported with {config}: {error}.") from error
+    model = {"data_preprocessor": settings.get("data_preprocessor"), **settings.get("model", {})}
+    return weights_of(model, state, f"{checkpoint} with {config}")
+
+
+def save_weights(weights: Weights, out: PathLike) -> None:
+    write_atomically(out, safetensors.numpy.save(weights.tensors, weights.header), durable=True)

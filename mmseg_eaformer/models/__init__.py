@@ -5,6 +5,7 @@ from .canny import CannyEdges
 from .dbnet import OnnxDBNet
 from .detector import TextAreaDetector
 from .head import EAFormerHead
+from .judge import TextJudge
 from .learned_edges import LearnedEdges
 from .losses import TextLoss
 from .neck import TextEdgeExtractor
@@ -25,5 +26,6 @@ __all__ = [
     "SubpixelHead",
     "TextAreaDetector",
     "TextEdgeExtractor",
+    "TextJudge",
     "TextLoss",
 ]

@@ -31,6 +31,7 @@ class TextEdgeExtractor(BaseModule):
         detector: Config of a module from inputs to area logits and features. By default ``TextAreaDetector``.
         filter_edges: ``False`` builds no detector and passes every edge on (the study "guidance only").
         beta: SoftArgmax's sharpness. A large one would stop the mask loss from reaching the detector.
+        judge: Config of a ``TextJudge``, which ``Predictor`` asks about the whole picture.
     """
 
     def __init__(
@@ -39,13 +40,15 @@ class TextEdgeExtractor(BaseModule):
         detector: dict | None = None,
         filter_edges: bool = True,
         beta: float = 2.0,
+        judge: dict | None = None,
     ) -> None:
         super().__init__()
-        self.edge_operator = MODELS.build({"type": "CannyEdges", **(edge_operator or {})})
+        self.edge_operator = MODELS.build({"type": "mmseg.CannyEdges", **(edge_operator or {})})
         self.detector = (
-            MODELS.build({"type": "TextAreaDetector", **(detector or {})}) if filter_edges else None
+            MODELS.build({"type": "mmseg.TextAreaDetector", **(detector or {})}) if filter_edges else None
         )
         self.beta = beta
+        self.judge = None if judge is None else MODELS.build({"type": "mmseg.TextJudge", **judge})
 
     @property
     def learns_area(self) -> bool:

@@ -45,7 +45,8 @@ class GatedStrokeEncoder(EdgeGuidedBackbone):
 
     def forward(self, x: Tensor, text_edges: Tensor, detector_features: Sequence[Tensor]) -> list[Tensor]:
         context = F.interpolate(self.context(detector_features[0]), scale_factor=2.0)
-        planes = torch.cat([normalise_contrast(x), text_edges], dim=1)
+        # The detector already learns from the mask through its features, and this gradient is costly.
+        planes = torch.cat([normalise_contrast(x), text_edges.detach()], dim=1)
         detail = self.detail(channels_last(planes.to(context.dtype)))
         hidden = F.relu(context + detail)
         return [F.relu(self.mix(hidden + self.gates(hidden) * detail))]

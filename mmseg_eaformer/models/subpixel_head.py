@@ -34,10 +34,12 @@ class SubpixelHead(BaseDecodeHead):
     """
 
     def __init__(self, in_channels: int = 32, loss_hints: dict | None = None, **head_options: Any) -> None:
-        defaults = dict(num_classes=2, out_channels=2, dropout_ratio=0, loss_decode=dict(type="TextLoss"))
+        defaults = dict(
+            num_classes=2, out_channels=2, dropout_ratio=0, loss_decode=dict(type="mmseg.TextLoss")
+        )
         super().__init__(in_channels, in_channels, **defaults | head_options)
         self.conv_seg = nn.Conv2d(in_channels, 4 + len(HINTS), 1)
-        self.loss_hints = MODELS.build({"type": "TextLoss", **(loss_hints or {})})
+        self.loss_hints = MODELS.build({"type": "mmseg.TextLoss", **(loss_hints or {})})
 
     def log_odds(self, inputs: Sequence[Tensor]) -> tuple[Tensor, Tensor]:
         """The strokes' as (B, 1, H, W), and the hints' as (B, 2, H / 2, W / 2)."""

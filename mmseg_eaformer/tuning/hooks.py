@@ -1,9 +1,12 @@
 """Validating as `eaformer predict` predicts, and keeping the best weights for it."""
 
 import copy
+import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import torch
 from mmengine.dist import master_only
 from mmengine.hooks import Hook
@@ -12,15 +15,22 @@ from mmengine.runner import Runner, ValLoop
 from mmengine.structures import PixelData
 from mmseg.registry import HOOKS, LOOPS
 
+from eaformer.errors import InputError
 from eaformer.prediction.predictor import Predictor
+from eaformer.prediction.weights import read_weights
 
-from ..deploy.description import describe
-from ..deploy.weights import read_header, save_weights
+from ..deploy.calibration import CALIBRATION_CROPS
+from ..deploy.graphs import bundled_graphs, with_graphs, with_int8
+from ..deploy.weights import read_header, save_weights, weights_of
 from ..models import EAFormer
 
 
 def _model(runner: Runner) -> EAFormer:
     return getattr(runner.model, "module", runner.model)
+
+
+def _rgb(bgr_planes: torch.Tensor) -> np.ndarray:
+    return np.ascontiguousarray(bgr_planes.flip(0).permute(1, 2, 0).numpy(), np.uint8)
 
 
 def headline_score(metrics: dict[str, float]) -> float:
@@ -41,7 +51,7 @@ class PredictorValLoop(ValLoop):
         self.runner.call_hook("before_val_iter", batch_idx=idx, data_batch=data_batch)
         samples = data_batch["data_samples"]
         for bgr, sample in zip(data_batch["inputs"], samples, strict=True):
-            mask = self._predictor(bgr.flip(0).permute(1, 2, 0).numpy()).mask
+            mask = self._predictor(_rgb(bgr)).mask
             sample.pred_sem_seg = PixelData(data=torch.from_numpy(mask // 255)[None])
         self.evaluator.process(data_samples=samples, data_batch=data_batch)
         self.runner.call_hook("after_val_iter", batch_idx=idx, data_batch=data_batch, outputs=samples)
@@ -63,5 +73,17 @@ class BestWeightsHook(Hook):
         # The score is in the file itself, so the two cannot disagree after a crash.
         if path.exists() and score <= float(read_header(path).get("score", "-inf")):
             return
+        weights = weights_of(runner.cfg.model, _model(runner).state_dict())
         notes = {"score": repr(score), "iteration": str(runner.iter)}
-        save_weights(describe(runner.cfg.model), _model(runner).state_dict(), path, notes)
+        save_weights(replace(weights, notes=notes, graphs=bundled_graphs(weights)), path)
+
+    @master_only
+    def after_train(self, runner: Runner) -> None:
+        """Calibrate the best weights for int8, on training crops."""
+        path, dataset = Path(runner.work_dir, self.FILE), runner.train_dataloader.dataset
+        indices = np.linspace(0, len(dataset) - 1, CALIBRATION_CROPS).astype(int).tolist()
+        crops = (_rgb(dataset[index]["inputs"]) for index in indices)
+        try:
+            save_weights(with_int8(with_graphs(read_weights(path)), crops), path)
+        except InputError as error:
+            print(f"{path} is saved without int8, and so predicts more slowly. {error}", file=sys.stderr)

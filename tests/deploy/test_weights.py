@@ -5,8 +5,13 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
+from eaformer.prediction.weights import BUNDLED_WEIGHTS
 from mmseg_eaformer import InputError, config_path
-from mmseg_eaformer.deploy.weights import BUNDLED_WEIGHTS, export_weights, load_weights
+from mmseg_eaformer.deploy.weights import load_weights, save_weights, weights_of_checkpoint
+
+
+def export_weights(config, checkpoint, out):
+    save_weights(weights_of_checkpoint(config, checkpoint), out)
 
 
 @pytest.fixture
@@ -57,7 +62,7 @@ def test_a_description_cannot_call_anything(rewritten, tmp_path):
         (lambda model, header, tensors: model["backbone"].update(_scope_="mmdet"), "_scope_"),
         (lambda model, header, tensors: model["backbone"].update(num_layers=[10**9] * 4), "limit"),
         (lambda model, header, tensors: model["backbone"].update(colour="red"), "colour"),
-        (lambda model, header, tensors: header.update(format_version="2"), "Upgrade"),
+        (lambda model, header, tensors: header.update(format_version="3"), "Upgrade"),
         (lambda model, header, tensors: header.clear(), "does not describe"),
         (lambda model, header, tensors: header.update(model="{"), "cannot be loaded"),
         (lambda model, header, tensors: tensors.pop("decode_head.conv_seg.bias"), "conv_seg.bias"),

@@ -4,30 +4,44 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eaformer.prediction.scales import at_every_scale, at_one_scale
+from eaformer.prediction.network import Logits, View, hint_shape
+from eaformer.prediction.scales import Pass, Passes, at_every_scale, at_one_scale
 from eaformer.prediction.tiling import CELL, blend_in, cell_grid
-from mmseg_eaformer.deploy.torch_backend import Logits
 
 
-def red_and_green(rgb):
+def logits(strokes, area):
+    return Logits(np.array(strokes, np.float32), np.array(area, np.float32)[::2, ::2, None].copy())
+
+
+def red_and_green(view):
     """A network whose answer shows where each pixel came from."""
-    return Logits(rgb[..., 0].astype(np.float32), rgb[..., 1].astype(np.float32))
+    return logits(view.rgb[..., 0], view.rgb[..., 1])
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (17, 1025), (2100, 1300), (40, 13_000)])
 def test_tiles_put_every_pixel_back_in_its_place(shape):
     picture = np.random.default_rng(0).integers(0, 256, (*shape, 3), np.uint8)
-    np.testing.assert_allclose(at_one_scale(red_and_green, picture, 1), picture[..., 0], atol=1e-3)
+    strokes, hints = at_one_scale(red_and_green, View(picture), 1)
+    np.testing.assert_allclose(strokes, picture[..., 0], atol=0.02)
+    np.testing.assert_allclose(hints[..., 0], picture[::2, ::2, 1], atol=0.02)
+
+
+def test_a_detectors_words_are_cut_and_scaled_with_the_picture():
+    words = np.zeros((1300, 2200), np.uint8)
+    words[400:900, 1000:1500] = 255
+    view = View(np.zeros((*words.shape, 3), np.uint8), words)
+    strokes = at_one_scale(lambda view: logits(view.words, view.words), view, 0.5).strokes
+    np.testing.assert_array_equal(strokes > 127, words > 0)
 
 
 def test_tiles_that_disagree_leave_no_seam():
     answers = iter([0, 100, 0, 100, 0, 100])
 
-    def fickle(rgb):
-        return Logits(*np.full((2, *rgb.shape[:2]), next(answers), np.float32))
+    def fickle(view):
+        return logits(*np.full((2, *view.shape), next(answers)))
 
-    strokes = at_one_scale(fickle, np.zeros((1500, 2500, 3), np.uint8), 1)
-    assert (strokes.min(), strokes.max()) == (0, 100)
+    strokes = at_one_scale(fickle, View(np.zeros((1500, 2500, 3), np.uint8)), 1).strokes
+    assert (strokes.min(), strokes.max()) == pytest.approx((0, 100), abs=0.01)
     assert max(np.abs(np.diff(strokes, axis=axis)).max() for axis in (0, 1)) < 5
 
 
@@ -37,17 +51,16 @@ def test_chosen_cells_get_their_own_pixels_by_their_trust(height, width, share, 
     random = np.random.default_rng(seed)
     picture = random.integers(0, 256, (height, width, 3), np.uint8)
     trust = (random.random(cell_grid(picture.shape)) < share).astype(np.float32)
-    logits = Logits(*np.zeros((2, height, width), np.float32))
-    blend_in(red_and_green, picture, logits, trust)
+    result = blend_in(red_and_green, View(picture), logits(*np.zeros((2, height, width))), trust)
     weight = cv2.resize(trust, None, fx=CELL, fy=CELL)[:height, :width]
-    np.testing.assert_allclose(logits.area, weight * picture[..., 1], atol=1e-3)
+    np.testing.assert_allclose(result.strokes, weight * picture[..., 0], atol=0.02)
+    assert result.hints.shape[:2] == hint_shape(picture.shape)
 
 
 def test_trusted_cells_count_only_inside_the_boxes_round_wanted_ones():
-    picture, (strokes,) = np.full((160, 160, 3), 200, np.uint8), np.zeros((1, 160, 160), np.float32)
-    wanted = np.diag(np.arange(10) // 3 == 1)
-    blend_in(red_and_green, picture, [strokes], np.ones((10, 10)), wanted)
-    assert (strokes[56:88, 56:88] == 200).all()
+    view, wanted = View(np.full((160, 160, 3), 200, np.uint8)), np.diag(np.arange(10) // 3 == 1)
+    strokes = blend_in(red_and_green, view, None, np.ones((10, 10)), wanted).strokes
+    np.testing.assert_allclose(strokes[56:88, 56:88], 200, atol=0.02)
     assert cv2.boundingRect((strokes > 0).view(np.uint8)) == (40, 40, 64, 64)
 
 
@@ -55,11 +68,11 @@ def test_finer_passes_run_only_near_text():
     picture, seen = np.zeros((1200, 1600, 3), np.uint8), []
     picture[600:602, 300:400] = 255
 
-    def bright(rgb):
-        seen.append(rgb[..., 0].size)
-        return Logits(*[np.where((rgb[..., 0] > 20) & (rgb[..., 0] != 128), 5, -5).astype(np.float32)] * 2)
+    def bright(view):
+        seen.append(view.rgb[..., 0].size)
+        return logits(*[np.where(view.rgb[..., 0] > 20, 5, -5)] * 2)
 
-    assert (at_every_scale(bright, picture)[600:602, 302:398] > 0).all()
+    assert (at_every_scale(bright, View(picture), Passes()).strokes[600:602, 302:398] > 0).all()
     assert sum(seen) < 0.35 * 1200 * 1600
 
 
@@ -68,7 +81,22 @@ def test_a_doubtful_area_gets_a_look_at_full_size(area, is_found):
     picture = np.zeros((600, 800, 3), np.uint8)
     picture[300, 300:400] = 255  # no coarser pass sees it at this brightness
 
-    def keen(rgb):
-        return Logits(np.where(rgb[..., 0] > 200, 5, -5).astype("f4"), np.full(rgb.shape[:2], area, "f4"))
+    def keen(view):
+        return logits(np.where(view.rgb[..., 0] > 200, 5, -5), np.full(view.shape, area))
 
-    assert (at_every_scale(keen, picture)[300, 300:400] > 0).all() == is_found
+    assert (at_every_scale(keen, View(picture), Passes()).strokes[300, 300:400] > 0).all() == is_found
+
+
+def test_an_enlarged_pass_finds_what_is_too_small_at_full_size():
+    picture = np.zeros((200, 200, 3), np.uint8)
+    picture[100:103, 50:150] = 255
+
+    def short_sighted(view):  # sees only strokes that are five pixels wide, but suspects any
+        bright = (view.rgb[..., 0] > 127).view(np.uint8)
+        wide = cv2.morphologyEx(bright, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
+        return logits(10.0 * wide - 5, 10.0 * bright - 5)
+
+    enlarged = Pass(widths=(0, 2), trusts=(1, 1), thinner_than=2, least_area=0, enlarge=2)
+    assert not (at_every_scale(short_sighted, View(picture), Passes()).strokes > 0).any()
+    found = at_every_scale(short_sighted, View(picture), Passes(enlarged=enlarged)).strokes > 0
+    np.testing.assert_array_equal(found, picture[..., 0] > 0)

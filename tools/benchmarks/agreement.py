@@ -7,8 +7,9 @@ from mmengine.dataset import pseudo_collate
 from mmengine.model import BaseModel
 
 from eaformer.images.pictures import find_pictures, read_picture
+from eaformer.prediction.weights import BUNDLED_WEIGHTS
 from mmseg_eaformer.datasets import PackTextInputs, SyntheticTextDataset
-from mmseg_eaformer.deploy.weights import BUNDLED_WEIGHTS, load_weights
+from mmseg_eaformer.deploy.weights import load_weights
 from mmseg_eaformer.models.canny import CannyEdges, tensor_canny
 
 from .contestants import batch, build, optimiser, our_config, photo

@@ -1,6 +1,5 @@
 """The rest of what users wait for."""
 
-import copy
 import shlex
 import subprocess
 import sys
@@ -15,14 +14,10 @@ from mmengine.dataset import BaseDataset
 from mmseg.datasets import BaseSegDataset
 from mmseg.evaluation import IoUMetric
 
-from eaformer.extras import import_onnx_package
 from eaformer.files import write_atomically
 from eaformer.images.pictures import encode_png
-from mmseg_eaformer import Predictor
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.base import METAINFO
-from mmseg_eaformer.deploy.onnx_export import export_onnx
-from mmseg_eaformer.deploy.weights import BUNDLED_WEIGHTS, load_weights
 from mmseg_eaformer.metric import TextSegMetric
 
 from .contestants import batch, build, our_config, photo, strokes
@@ -82,23 +77,6 @@ def metric(args: Namespace) -> None:
         scorer.dataset_meta = METAINFO
         works[type(scorer).__name__] = lambda turn, scorer=scorer: scorer.process({}, [sample])
     race(f"Scoring {width}×{height}", works, args.repeats)
-
-
-def onnx(args: Namespace) -> None:
-    onnxruntime = import_onnx_package("onnxruntime")
-    rgb = photo(args.pictures, 0, args.side, args.side * 3 // 4)[..., ::-1].copy()
-    models = {"Bundled": load_weights(BUNDLED_WEIGHTS)}
-    models |= {arch.upper(): build(our_config(arch), args.side, torch.device("cpu")) for arch in args.archs}
-    for name, model in models.items():
-        with TemporaryDirectory() as folder:
-            export_onnx(copy.deepcopy(model), path := f"{folder}/model.onnx")
-            session = onnxruntime.InferenceSession(path, providers=["CPUExecutionProvider"])
-        works = {
-            "torch, fp32": partial(Predictor(model, "cpu", scale=1, precision="fp32"), rgb),
-            "ONNX Runtime": partial(session.run, None, {"image": rgb[None]}),
-        }
-        turns = {key: partial(lambda work, turn: work(), work) for key, work in works.items()}
-        race(f"{name}, one pass over {rgb.shape[1]}×{rgb.shape[0]}", turns, args.repeats)
 
 
 def _run(command: str, pictures: Path, turn: int) -> None:
