@@ -1,17 +1,20 @@
 """Dividing a mask into lines and paragraphs, so that work is done only where there is text."""
 
+import math
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from .letters import Box, widened
+from .letters import Box, placed, widened
 
 _GAPS = (0.6, 0.15)  # of a letter's size: how far it reaches for neighbours sideways, and up and down
 _GRID = 4  # pixels: neighbours are found on a picture this much smaller
 _LONGEST_BLOCK = 32  # letter sizes: beyond this the ground differs, and slanted lines' boxes overlap too much
 _SMALLEST_SIZE = 8  # pixels
+_TILE = 512  # pixels a side
 
 
 class Block(NamedTuple):
@@ -41,12 +44,21 @@ def find_blocks(mask: np.ndarray, margin: int, margin_in_sizes: float = 0) -> It
             )
             tight = slice(top + y0, top + y1), slice(left + x0, left + x1)
             box = widened(tight, margin + round(margin_in_sizes * size), mask.shape)
-            pixels = np.zeros_like(mask[box])
             is_own = np.zeros(len(stats), bool)
             is_own[part + 1] = True
-            y, x = tight[0].start - box[0].start, tight[1].start - box[1].start
-            pixels[y : y + y1 - y0, x : x + x1 - x0] = is_own.take(numbers[y0:y1, x0:x1])
-            yield Block(box, pixels, size)
+            yield Block(box, placed(is_own.take(numbers[y0:y1, x0:x1]), tight, box), size)
+
+
+def tiles_of(mask: np.ndarray, margin: int) -> Iterator[tuple[Box, np.ndarray]]:
+    """Boxes of a bounded size that cover a boolean mask with a margin, each with its own share of the mask."""
+    cuts = (np.linspace(0, side, math.ceil(side / _TILE) + 1).astype(int).tolist() for side in mask.shape)
+    for rows, columns in product(*(list(map(slice, cut, cut[1:])) for cut in cuts)):
+        left, top, width, height = cv2.boundingRect(mask[rows, columns].view(np.uint8))
+        if width:
+            top, left = top + rows.start, left + columns.start
+            tight = slice(top, top + height), slice(left, left + width)
+            box = widened(tight, margin, mask.shape)
+            yield box, placed(mask[tight], tight, box)
 
 
 def _neighbourhoods(starts: np.ndarray, sides: np.ndarray, sizes: np.ndarray) -> list[np.ndarray]:

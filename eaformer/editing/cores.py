@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from .letters import Box, distance_to, find_pieces, widened
+from .letters import Box, distance_to, find_pieces, placed, widened
 
 # A core is half as thick as its word is high, so the word ends half a core's thickness away from it.
 _REACH = 1.0  # thicknesses of the core, which leaves room for accents and punctuation
@@ -18,10 +18,7 @@ def _nearest_cores(cores: np.ndarray) -> np.ndarray:
     for number, core in enumerate(find_pieces(cores.view(np.uint8)), start=1):
         thickness = 2 * distance_to(~np.pad(core.pixels, 1)).max()
         box = widened(core.box, math.ceil(_REACH * thickness), cores.shape)
-        margins = [
-            (own.start - wide.start, wide.stop - own.stop) for own, wide in zip(core.box, box, strict=True)
-        ]
-        distance = distance_to(np.pad(core.pixels, margins)) / thickness
+        distance = distance_to(placed(core.pixels, core.box, box)) / thickness
         nearer = distance < least[box]
         nearest[box][nearer], least[box][nearer] = number, distance[nearer]
     return nearest

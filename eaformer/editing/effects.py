@@ -7,7 +7,7 @@ from .blocks import find_blocks
 from .flat_effects import RINGING, changed_on_flat_ground
 from .ground import level_of
 from .letters import distance_to, touching
-from .styles import WIDEST_EFFECT, cast_rays, effect_width, shadow_shift
+from .styles import WIDEST_EFFECT, cast_rays, effect_width, is_plain, shadow_shift
 
 _RIM = 1.5  # pixels: the eight neighbours, which anti-aliasing always reaches
 _SAFETY = (1.0, 0.02)  # pixels and letter sizes more, where the ground is too busy to show an effect's end
@@ -22,14 +22,15 @@ def find_effects(pixels: np.ndarray, mask: np.ndarray, hint: np.ndarray | None =
         mask: Not 0 on the letters.
         hint: A model's log-odds that a letter changed each pixel. It counts only next to the letters of ``mask``.
     """
-    found = mask > 0
-    for box, letters, size in find_blocks(found.copy(), WIDEST_EFFECT[0] + RINGING, WIDEST_EFFECT[1]):
+    all_letters = mask > 0
+    found = all_letters.copy()
+    for box, letters, size in find_blocks(all_letters, WIDEST_EFFECT[0] + RINGING, WIDEST_EFFECT[1]):
         crop = np.atleast_3d(pixels[box])
         crop = np.ascontiguousarray(
             crop if crop.dtype == np.uint8 else (crop // level_of(crop)).astype(np.uint8)
         )
         distance = _distance_from_effects(crop, letters, size, None if hint is None else hint[box] > 0)
-        changed = changed_on_flat_ground(crop, distance, size)
+        changed = changed_on_flat_ground(crop, distance, size, all_letters[box])
         found[box] |= distance <= _SAFETY[0] + _SAFETY[1] * size if changed is None else changed
     return found.view(np.uint8) * np.uint8(255)
 
@@ -39,21 +40,23 @@ def _distance_from_effects(
 ) -> np.ndarray:
     """How far each pixel lies outside the letters with their outline, glow and shadow. Negative inside."""
 
-    def from_rim_of(shape: np.ndarray) -> np.ndarray:
-        distance = distance_to(shape)
+    def from_rim_of(shape: np.ndarray, distance: np.ndarray) -> np.ndarray:
         return distance - max(effect_width(pixels, cast_rays(shape), distance, size) + 0.5, _RIM)
 
+    distance = distance_to(letters)
     if hinted is not None:
-        near = distance_to(letters) <= WIDEST_EFFECT[0] + WIDEST_EFFECT[1] * size
-        return from_rim_of(touching(hinted & near | letters, letters))
-    if np.count_nonzero(letters) < _FEWEST_PIXELS:
-        return distance_to(letters) - _RIM
-    distance = from_rim_of(letters)
+        near = distance <= WIDEST_EFFECT[0] + WIDEST_EFFECT[1] * size
+        shape = touching(hinted & near | letters, letters)
+        return from_rim_of(shape, distance_to(shape))
+    if np.count_nonzero(letters) < _FEWEST_PIXELS or is_plain(pixels, distance):
+        return distance - _RIM
+    distance = from_rim_of(letters, distance)
     # An outline casts the shadow together with its letter.
     outlined = letters | (distance <= -1)
     if (shift := shadow_shift(pixels, outlined, size)) is None:
         return distance
-    return np.minimum(distance, from_rim_of(_swept(outlined, *shift)))
+    shape = _swept(outlined, *shift)
+    return np.minimum(distance, from_rim_of(shape, distance_to(shape)))
 
 
 def _swept(shape: np.ndarray, x: int, y: int) -> np.ndarray:

@@ -6,18 +6,17 @@ a copy of a repeating pattern, or interpolation, which a small network corrects 
 
 import math
 from collections.abc import Callable
-from itertools import product
 
 import cv2
 import numpy as np
 
 from ..errors import InputError
 from ..images.morphology import dilate
-from .blocks import find_blocks
+from .blocks import find_blocks, tiles_of
 from .filler import corrected, open_filler
-from .ground import fit_ground, largest_channel, level_of, sample
+from .ground import fit_ground, largest_channel, level_of, rounded, sample
 from .interpolation import interpolate
-from .letters import touching, widened
+from .letters import touching
 from .patterns import continue_pattern
 
 # A float32 (height, width, channels) picture from 0 to 255 and its boolean hole, to the filled picture.
@@ -25,7 +24,6 @@ Fill = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 CONTEXT = 20  # pixels round a hole that a fill sees
 DEEPEST_HOLE = 14  # pixels from its edge; a deeper one is filled at a smaller scale
-_TILE = 512
 _ON_GROUND = 2.5  # levels: rounding, and what is left of JPEG's ringing
 _RINGING = 40  # levels
 _EDGE = 6  # levels from the local mean, which noise seldom reaches
@@ -61,10 +59,6 @@ def learned_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
     return filled
 
 
-def _rounded(values: np.ndarray, like: np.ndarray) -> np.ndarray:
-    return np.rint(values).clip(0, np.iinfo(like.dtype).max).astype(like.dtype)
-
-
 def _fill_exactly(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> None:
     """Fills the parts of ``hole`` that lie on a smooth ground or a pattern, and clears them in ``unknown``."""
     ring = dilate(hole, 1) & ~unknown
@@ -76,10 +70,12 @@ def _fill_exactly(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> 
     if np.mean(errors < _ON_GROUND) > 0.5:
         # Specks on a ground of one exact colour are the ringing of other art, which is not to be spread.
         is_speckled = np.mean(errors == 0) > 0.4 and np.mean((errors > 0) & (errors < 2 * _ON_GROUND)) > 0.1
-        off_ground = ring & (ground.distance(pixels) > (_RINGING if is_speckled else _ON_GROUND))
+        off_ground = ring & (
+            ground.distance(pixels) > int((_RINGING if is_speckled else _ON_GROUND) * level_of(pixels))
+        )
         explained = hole & ~touching(hole, dilate(off_ground, 1)) if off_ground.any() else hole
-        for channel in range(pixels.shape[2]):
-            pixels[..., channel][explained] = _rounded(ground.plane(channel)[explained], pixels)
+        for channel, plane in enumerate(ground.planes(pixels)):
+            np.copyto(pixels[..., channel], plane, where=explained)
         unknown &= ~explained
     if np.mean(errors > 2 * _EDGE) > 0.1:
         # A dot of screentone may lie wholly under a small hole, so the pattern overrules the ground.
@@ -116,21 +112,14 @@ def _reduced(pixels: np.ndarray, unknown: np.ndarray, reduction: int) -> tuple[n
     cells += (2 * columns + 1) * width // (2 * unknown.shape[1])
     cells, members, counts = np.unique(cells, return_inverse=True, return_counts=True)
     means = [np.bincount(members, channel) / counts for channel in pixels[rows, columns].T]
-    small[np.divmod(cells, width)], small_hole.flat[cells] = _rounded(np.transpose(means), pixels), False
+    small[np.divmod(cells, width)], small_hole.flat[cells] = rounded(np.transpose(means), pixels), False
     return small, small_hole
 
 
 def _fill_in_tiles(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray, fill: Fill) -> None:
     """Each tile sees what the tiles before it filled, so they meet without a seam."""
     unknown, level = unknown.copy(), level_of(pixels)
-    cuts = (np.linspace(0, side, math.ceil(side / _TILE) + 1).astype(int).tolist() for side in hole.shape)
-    for rows, columns in product(*(list(map(slice, cut, cut[1:])) for cut in cuts)):
-        left, top, width, height = cv2.boundingRect(hole[rows, columns].view(np.uint8))
-        if not width:
-            continue
-        top, left = top + rows.start, left + columns.start
-        box = widened((slice(top, top + height), slice(left, left + width)), CONTEXT, hole.shape)
+    for box, own in tiles_of(hole, CONTEXT):
         filled = fill(pixels[box].astype(np.float32) / level, np.ascontiguousarray(unknown[box]))
-        y, x = np.nonzero(hole[top : top + height, left : left + width])
-        y, x = y + (top - box[0].start), x + (left - box[1].start)
-        pixels[box][y, x], unknown[box][y, x] = _rounded(filled[y, x] * level, pixels), False
+        y, x = np.nonzero(own)
+        pixels[box][y, x], unknown[box][y, x] = rounded(filled[y, x] * level, pixels), False

@@ -18,18 +18,23 @@ _STRONG = 48  # levels: more than ringing
 _PALE = 8  # levels: more than the local mean of ringing
 _SPECKLED = 0.15  # a band with this share of faint specks has ringing
 _LARGEST_PART = 1.5  # letter sizes; a longer mark is a line
-_LARGEST_DOT = 0.4  # letter sizes
+_CROSSINGS = 3  # where this many lines run under the letters, the short marks between them are parts of lines
+_WIDEST_GAP = 4  # pixels from anywhere in screentone to a dot
 _PALEST_TONE = 0.05  # the share of the ground that screentone covers
 
 
-def changed_on_flat_ground(pixels: np.ndarray, distance: np.ndarray, size: float) -> np.ndarray | None:
+def changed_on_flat_ground(
+    pixels: np.ndarray, distance: np.ndarray, size: float, all_letters: np.ndarray
+) -> np.ndarray | None:
     """The pixels that letters of this size changed, or ``None`` where their ground is not flat.
 
-    ``distance`` is at most 0 on the letters and on the effects that their shape gave away.
+    ``distance`` is at most 0 on the letters and on the effects that their shape gave away. ``all_letters`` also
+    holds those of neighbouring blocks, which are neither ground nor art.
     """
     reach = max(RINGING, _REACH * size)
     known, beyond = distance <= 0, distance > reach
-    near, far = (sample((distance <= width) & ~known, _SAMPLES) for width in (_NEAR, reach + _NEAR))
+    outside = ~(known | dilate(all_letters, 1))
+    near, far = (sample((distance <= width) & outside, _SAMPLES) for width in (_NEAR, reach + _NEAR))
     if not len(near[0]):
         return None
     apart = fit_ground(pixels, *np.hstack([near, far])).distance(pixels)
@@ -37,18 +42,20 @@ def changed_on_flat_ground(pixels: np.ndarray, distance: np.ndarray, size: float
     noise = int(min(median(apart[near]), median(apart[far])))
     if noise > _NOISIEST or median(apart[near]) > _PALE:
         return None
-    differs, strong = apart > 1 + _NOISE_LIMIT * noise, (apart > _STRONG) & ~known
+    differs, strong = apart > 1 + _NOISE_LIMIT * noise, (apart > _STRONG) & outside
     is_speck = differs[near] & ~strong[near] & (cv2.erode(apart, None)[near] < apart[near] / 2)
     has_ringing = np.mean(is_speck) > _SPECKLED
     rim = dilate(known, 1)
 
-    art = _other_art(strong, rim, beyond, size)
-    if (outline := _outline_on_screentone(art, distance, size, reach)) is not None:
+    lines, dots = _lines_and_dots(strong, rim, beyond, size)
+    if (outline := _outline_on_screentone(lines, dots, distance, size, reach)) is not None:
         return distance <= outline
-    rest = differs & ~known & ~dilate(art, 1)
+    # Ringing links everything. Without it, a dot with a faint link to a letter is a part that the mask missed.
+    art = lines | dots if has_ringing else lines
+    rest = differs & outside & ~dilate(art, 1)
     # A faint mark that leads away from the letters is a pale line or panel.
     marks = rest & (cv2.blur(apart * rest, (5, 5)) > _PALE + _NOISE_LIMIT * noise) if has_ringing else rest
-    art |= touching(marks, beyond)
+    art = art | touching(marks, beyond)
     if has_ringing:
         return known | dilate(rest & ~beyond & ~art, 1) & ~dilate(art, 2)
     own = touching(rest & ~art, rim)
@@ -57,41 +64,39 @@ def changed_on_flat_ground(pixels: np.ndarray, distance: np.ndarray, size: float
     return (known if (art & rim).any() else known & differs) | own
 
 
-def _sides_of_pieces(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each pixel's piece, counted from 1, and the longer side of each piece's box."""
-    _, numbers, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    return numbers, stats[:, 2:4].max(axis=1)
+def _lines_and_dots(
+    marks: np.ndarray, rim: np.ndarray, beyond: np.ndarray, size: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The marks that are long or lead away from the letters, and the small ones that stand free of them."""
+    if not marks.any():
+        return marks, marks
+    _, numbers, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
+    touched = np.unique(numbers[marks & rim])
+    is_line = stats[:, 2:4].max(axis=1) > _LARGEST_PART * size
+    is_line[numbers[marks & beyond]] = True
+    if is_line[touched].sum() >= _CROSSINGS:
+        is_line[touched] = True
+    is_dot = ~is_line
+    is_dot[touched] = False
+    kinds = (is_line + 2 * is_dot).astype(np.uint8).take(numbers) * marks
+    return kinds == 1, kinds == 2
 
 
-def _other_art(marks: np.ndarray, rim: np.ndarray, beyond: np.ndarray, size: float) -> np.ndarray:
-    """The marks, except small ones that touch the letters and end near them: those the mask only missed."""
-    if not (marks & rim).any():
-        return marks
-    numbers, sides = _sides_of_pieces(marks)
-    is_art = sides > _LARGEST_PART * size
-    is_art[numbers[marks & beyond]] = True
-    if is_art[
-        touched := numbers[marks & rim]
-    ].any():  # lines run under the letters, and these are their parts
-        return marks
-    is_art[:] = True
-    is_art[touched] = False
-    return marks & is_art.take(numbers)
-
-
-def _outline_on_screentone(art: np.ndarray, distance: np.ndarray, size: float, reach: float) -> float | None:
+def _outline_on_screentone(
+    lines: np.ndarray, dots: np.ndarray, distance: np.ndarray, size: float, reach: float
+) -> int | None:
     """How far a white outline reaches that shows only as a lack of dots."""
-    if np.count_nonzero(art) < _PALEST_TONE / 2 * art.size:
+    if np.count_nonzero(dots) < _PALEST_TONE / 4 * dots.size:
         return None
-    rings = distance.clip(0, reach + 1).astype(np.uint8)
-    areas = np.bincount(rings.ravel(), minlength=int(reach) + 2).clip(1)
-    numbers, sides = _sides_of_pieces(art)
-    is_dot = sides[numbers[art]] <= _LARGEST_DOT * size
-    dots, lines = (np.bincount(rings[art][kind], minlength=len(areas)) / areas for kind in (is_dot, ~is_dot))
-    tone = dots[-4:-1].mean()
-    width = int(np.argmax(dots > 0.7 * tone)) + 1
-    # In a balloon, a line comes before the dots.
-    is_outline = (
-        tone > _PALEST_TONE and width <= WIDEST_OUTLINE * size + 1 and lines[: width + 1].max() < tone / 4
+    rings = distance.clip(0, reach).astype(np.uint8)
+    areas = np.bincount(rings.ravel(), minlength=int(reach) + 1).clip(1)
+    # The share of each ring that these cover.
+    dotted, lined, toned = (
+        np.bincount(rings[flags], minlength=len(areas)) / areas
+        for flags in (dots, lines, dilate(dots | lines, _WIDEST_GAP))
     )
-    return width if is_outline else None
+    tone = (dotted + lined)[-4:-1].mean()
+    width = int(np.argmax(dotted > 0.7 * tone)) + 1
+    # In a balloon, a line comes before the dots.
+    is_outline = 1 < width <= WIDEST_OUTLINE * size + 1 and lined[: width + 1].max() < tone / 4
+    return width if is_outline and tone > _PALEST_TONE and toned[-2] > 0.7 else None

@@ -1,5 +1,7 @@
 """A flat or smoothly shaded ground, as a quadratic in x and y for each channel."""
 
+from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import cv2
@@ -14,6 +16,11 @@ _RIDGE = np.diag([0, 1e-3, 1e-3, 1e-2, 1e-2, 1e-2])  # what the samples leave op
 def level_of(pixels: np.ndarray) -> int:
     """The step that one level of an 8-bit picture takes in these pixels."""
     return np.iinfo(pixels.dtype).max // 255
+
+
+def rounded(values: np.ndarray, like: np.ndarray) -> np.ndarray:
+    """``values`` in the integer type of ``like``."""
+    return np.rint(values).clip(0, np.iinfo(like.dtype).max).astype(like.dtype)
 
 
 def sample(where: np.ndarray, count: int = _SAMPLES) -> tuple[np.ndarray, np.ndarray]:
@@ -46,20 +53,24 @@ class Ground(NamedTuple):
         """(pixels, channels)."""
         return _terms(rows, columns, self.shape) @ self.coefficients
 
-    def plane(self, channel: int) -> np.ndarray:
-        """One whole channel, in float32."""
-        y, x = (np.vander(_centred(np.arange(side), side), 3, increasing=True) for side in self.shape[:2])
-        matrix = np.zeros((3, 3))
-        matrix[tuple(_POWERS.T)] = self.coefficients[:, channel]
-        return (y @ matrix).astype(np.float32) @ x.T.astype(np.float32)
+    def planes(self, like: np.ndarray) -> Iterator[np.ndarray]:
+        """Each whole channel in turn, rounded to the type of ``like``."""
+        if not self.coefficients[1:].any():
+            yield from (
+                np.full(self.shape[:2], value, like.dtype) for value in rounded(self.coefficients[0], like)
+            )
+            return
+        y, x = (_centred(np.arange(side, dtype=np.float32), side) for side in self.shape[:2])
+        y, x = np.array([np.ones_like(y), y, y * y]).T, np.array([np.ones_like(x), x, x * x])
+        matrix, depth = np.zeros((3, 3), np.float32), cv2.CV_8U if like.dtype == np.uint8 else cv2.CV_16U
+        for coefficients in self.coefficients.T:
+            matrix[tuple(_POWERS.T)] = coefficients
+            plane = y @ matrix @ x
+            yield cv2.addWeighted(plane, 1, plane, 0, 0, dtype=depth)  # rounds and clips in one pass
 
     def distance(self, pixels: np.ndarray) -> np.ndarray:
-        """How far each pixel is from the ground in its furthest channel, in 8-bit levels."""
-        furthest = np.zeros(self.shape[:2], np.uint8)
-        for channel, plane in enumerate(cv2.split(pixels)):
-            difference = cv2.subtract(plane, self.plane(channel), dtype=cv2.CV_32F)
-            np.maximum(furthest, cv2.convertScaleAbs(difference, alpha=1 / level_of(pixels)), out=furthest)
-        return furthest
+        """How far each pixel is from the ground in its furthest channel."""
+        return reduce(np.maximum, map(cv2.absdiff, cv2.split(pixels), self.planes(pixels)))
 
 
 def _centred(places: np.ndarray, side: int) -> np.ndarray:

@@ -45,10 +45,11 @@ def _along_rows(picture: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.n
     rows, columns = np.divmod(np.flatnonzero(np.diff(hole, axis=1, prepend=False, append=False)), width + 1)
     rows, starts, stops = rows[::2], columns[::2], columns[1::2]
     lengths = stops - starts
-    before, first, last, after = (
-        picture[rows, place.clip(0, width - 1)] for place in (starts - 2, starts - 1, stops, stops + 1)
-    )
-    roughness = largest_channel(np.abs(first - last) + np.abs(before - first) + np.abs(after - last))
+    first, last = picture[rows, (starts - 1).clip(0)], picture[rows, stops.clip(0, width - 1)]
+    roughness = np.abs(first - last)
+    for end, further in ((first, (starts - 2).clip(0)), (last, (stops + 1).clip(0, width - 1))):
+        roughness += np.abs(picture[rows, further] - end) * ~hole[rows, further, None]
+    roughness = largest_channel(roughness)
     weights = (_ROUGHNESS / (roughness + _NOISE)) ** 2 * ((starts > 0) & (stops < width))
     slopes = (last - first) / (lengths[:, None] + 1).astype(np.float32)
     steps = np.arange(1, lengths.sum() + 1) - np.repeat(lengths.cumsum() - lengths, lengths)

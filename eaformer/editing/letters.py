@@ -40,6 +40,15 @@ def widened(box: Box, margin: int, shape: tuple[int, ...]) -> Box:
     return rows, columns
 
 
+def placed(pixels: np.ndarray, own: Box, wider: Box) -> np.ndarray:
+    """The pixels of one box within a wider one, with zeros round them."""
+    result = np.zeros([span.stop - span.start for span in wider], pixels.dtype)
+    result[tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(own, wider, strict=True))] = (
+        pixels
+    )
+    return result
+
+
 def distance_to(mask: np.ndarray) -> np.ndarray:
     """float32: each pixel's Euclidean distance from a boolean mask."""
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)

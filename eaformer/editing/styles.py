@@ -9,6 +9,8 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from .ground import largest_channel, median, sample
+
 WIDEST_EFFECT = (10, 0.5)  # pixels plus letter sizes
 WIDEST_OUTLINE = 0.35  # letter sizes; beyond this, an edge round the letters is a badge's
 _RAYS = 384
@@ -18,6 +20,8 @@ _CLEAR_CHANGE = 5  # levels; a ray that changes more has no more say
 # The mean vote, from -1 to 1, of three quarters of the directions. An effect starts at the first and lasts
 # while it has the second. A box that lies tight round a line of text scores up to a third.
 _AGREEMENT, _LASTING_AGREEMENT = 0.4, 0.2
+_PLAIN_SHARE = 0.85
+_BUSY = 12  # levels: more than an outline's own colour varies
 _SHADOW_RAYS = 96
 _LONGEST_SHADOW = 0.25  # letter sizes
 _SHADOW_SHIFTS = 7  # tried on each side of the letters, in x and in y
@@ -49,6 +53,18 @@ def _read(picture: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     return values
 
 
+def is_plain(pixels: np.ndarray, distance: np.ndarray) -> bool:
+    """Whether the ground's one colour comes right up to the letters, as it does for most text."""
+    near, far = (
+        pixels[sample(band, _SHADOW_RAYS)] for band in ((distance > 2) & (distance < 4), distance >= 4)
+    )
+    if not len(near) or not len(far):
+        return True
+    return bool(
+        np.mean(largest_channel(np.abs(near - median(far).astype(int))) <= _CLEAR_CHANGE) > _PLAIN_SHARE
+    )
+
+
 def effect_width(pixels: np.ndarray, rays: Rays, distance: np.ndarray, size: float) -> float:
     """How many pixels a soft rim, an outline or a glow reaches out of the shape that ``distance`` is from."""
     step = max(size / _STEPS_A_SIZE, 1)
@@ -59,7 +75,12 @@ def effect_width(pixels: np.ndarray, rays: Rays, distance: np.ndarray, size: flo
     # A ray ends where it nears another letter or leaves the picture.
     is_open = (_read(distance, x, y) > 0.8 * lengths - 0.7)[:, 2:]
     colours = _read(pixels, x, y).astype(np.float32)
-    votes = ((colours[:, 2:] - colours[:, :-2]) / _CLEAR_CHANGE).clip(-1, 1) * is_open[..., None]
+    changes = colours[:, 2:] - colours[:, :-2]
+    # On a ground that is lighter here and darker there, an outline still ends where the rays start to change.
+    is_busy = (largest_channel(np.abs(changes)) > _BUSY).astype(np.float32)
+    onsets = np.zeros_like(is_busy)
+    onsets[:, 3:] = is_busy[:, 3:] - np.maximum(is_busy[:, 1:-2], is_busy[:, :-3])
+    votes = np.dstack([(changes / _CLEAR_CHANGE).clip(-1, 1), onsets]) * is_open[..., None]
 
     angles = np.arctan2(rays.directions[:, 1], rays.directions[:, 0])
     sectors = np.rint(angles * _SECTORS / (2 * np.pi)) % _SECTORS == np.arange(_SECTORS)[:, None]
@@ -67,8 +88,8 @@ def effect_width(pixels: np.ndarray, rays: Rays, distance: np.ndarray, size: flo
     counts = (members @ is_open.astype(np.float32))[..., None]
     means = (members @ votes.reshape(len(votes), -1)).reshape(_SECTORS, *votes.shape[1:]) / (counts + 1)
     ranked = np.sort(means, axis=0)
-    # (steps, brightening and darkening of each channel)
-    agreements = np.hstack([ranked[_SECTORS // 4], -ranked[-1 - _SECTORS // 4]])
+    # (steps, brightening and darkening of each channel, and the onset)
+    agreements = np.hstack([ranked[_SECTORS // 4], -ranked[-1 - _SECTORS // 4, :, :-1]])
 
     width, lasts = 0.0, np.zeros(agreements.shape[1], bool)
     for length, agreement in zip(lengths.tolist(), agreements, strict=False):
