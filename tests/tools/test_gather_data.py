@@ -141,3 +141,11 @@ def test_duplicates_are_never_parted(tool, count, wanted):
     assert len(held_back) == wanted
     assert all((first in held_back) == (second in held_back) for first, second in duplicates)
     assert choose(names[::-1], duplicates[::-1]) == held_back
+
+
+def test_fonts_are_unpacked_as_they_are(gather, commit):
+    commit(
+        "all-google-fonts-ttf-only", {"fonts/A-Bold.ttf": b"\0\1\n", "fonts/B.ttf": b"b", "README.md": b"c"}
+    )
+    unpacked = {path.name: path.read_bytes() for path in gather("fonts").iterdir()}
+    assert unpacked == {"A-Bold.ttf": b"\0\1\n", "B.ttf": b"b"}
