@@ -30,15 +30,16 @@ def page_suffix(index: int, page_count: int) -> str:
     return f".page{index + 1:03d}" if page_count > 1 else ""
 
 
-def plan(inputs: Sequence[Path], out: Path) -> tuple[list[Job], Remarks]:
+def plan(inputs: Sequence[Path], out: Path, masks: Path | None = None) -> tuple[list[Job], Remarks]:
     """The jobs, and remarks on the inputs. A rerun, or another process, makes the same plan.
 
     Results are named by the picture's stem; where that is taken, by its whole name; and then with a number.
+    ``masks`` is a folder or file that may lie among the pictures, and is not one of them.
     """
     out, remarks = real_path(out), Remarks()
     real_folder = cache(real_path)  # most files share their folder with many others
     names: dict[Path, Path] = {}
-    for source, name in _sources(inputs, out, remarks, real_folder):
+    for source, name in _sources(inputs, out, masks and real_path(masks), remarks, real_folder):
         names.setdefault(source.absolute(), name)
 
     folders = {parent: real_folder(out / parent) for parent in {name.parent for name in names.values()}}
@@ -72,7 +73,11 @@ def _stem_of_result(path: Path) -> str | None:
 
 
 def _sources(
-    inputs: Sequence[Path], out: Path, remarks: Remarks, real_folder: Callable[[Path], Path]
+    inputs: Sequence[Path],
+    out: Path,
+    masks: Path | None,
+    remarks: Remarks,
+    real_folder: Callable[[Path], Path],
 ) -> Iterator[tuple[Path, Path]]:
     """Each picture, with its name below ``out``."""
     is_in_out = cache(lambda folder: real_folder(folder).is_relative_to(out))
@@ -89,6 +94,10 @@ def _sources(
         for path in inside:
             if names_us(path) or _stem_of_result(real_folder(path.parent) / path.name) in expected:
                 del found[path]
+        if masks and masks.is_relative_to(real_folder(given)):
+            for path in [path for path in found if real_path(path).is_relative_to(masks)]:
+                if masks != real_folder(given) or names_us(path):
+                    del found[path]
         if not found:
             remarks.problems.append(f"{given} holds no pictures.")
         yield from found.items()

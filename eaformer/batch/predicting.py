@@ -10,12 +10,19 @@ from ..images.pages import Page
 from ..prediction.predictor import Predictor
 from .outputs import Kind, Picture, Result, overlay
 from .tasks import Recipe, Task
+from .within import Within
 
 
 class Predicting:
-    def __init__(self, make_predictor: Callable[..., Predictor], kinds: Collection[Kind]) -> None:
+    def __init__(
+        self,
+        make_predictor: Callable[..., Predictor],
+        kinds: Collection[Kind],
+        with_effects: bool = False,
+        within: Within | None = None,
+    ) -> None:
         """``make_predictor`` takes ``threads``."""
-        self.kinds = kinds
+        self.kinds, self._with_effects, self._within = kinds, with_effects, within
         self._make_predictor, self._lock = cache(make_predictor), Lock()
 
     def _predictor(self, threads: int) -> Predictor:
@@ -26,25 +33,36 @@ class Predicting:
         self._fingerprint = self._predictor(threads).fingerprint
 
     def recipe(self, task: Task, threads: int) -> Recipe:
-        return Recipe(self._fingerprint, partial(self._results, task, threads))
+        settings = self._fingerprint, self._with_effects, self._within and self._within.settings(task)
+        return Recipe(settings, partial(self._results, task, threads))
 
     def _results(
         self, task: Task, threads: int, page: Page, kinds: Collection[Kind]
     ) -> Iterator[tuple[Kind, Result]]:
-        prediction = self._predictor(threads)(page.rgb)
+        """One at a time, so that only one is in memory. What only some runs need is imported late."""
+        predictor, part = self._predictor(threads), self._within and self._within.part(task, page)
+        prediction = predictor(page.rgb, box=part.box).within(part.keep) if part else predictor(page.rgb)
+        mask = prediction.effects if self._with_effects else prediction.mask
         if Kind.MASK in kinds:
-            yield Kind.MASK, Picture(prediction.mask)
+            yield Kind.MASK, Picture(mask)
         if Kind.OVERLAY in kinds:
-            yield Kind.OVERLAY, Picture(overlay(page.rgb, prediction.mask))
+            yield Kind.OVERLAY, Picture(overlay(page.rgb, mask))
         if Kind.PROBABILITY in kinds:
             yield Kind.PROBABILITY, Picture(cv2.convertScaleAbs(prediction.probability, alpha=255))
         if Kind.WORDS in kinds:
             from .labelme import labelme_document
 
             yield Kind.WORDS, labelme_document(prediction.words, task, page.rgb)
-        if page.original:
-            from ..editing.effects import find_effects
-            from ..editing.erasing import erase
+        if Kind.BILEVEL in kinds:
+            from ..editing.bilevel import bilevel
 
-            pixels, profile = page.original
-            yield Kind.ERASED, Picture(erase(pixels, find_effects(pixels, prediction.mask)), profile)
+            ink = bilevel(page.rgb, prediction.logits)
+            yield Kind.BILEVEL, Picture(~(ink & part.keep if part else ink))
+        if Kind.ERASED in kinds:
+            from .editing import erased_picture
+
+            yield Kind.ERASED, erased_picture(page, prediction.effects)
+        if Kind.LAYER in kinds:
+            from .editing import layer_picture
+
+            yield Kind.LAYER, layer_picture(page, prediction.strokes, prediction.effects)

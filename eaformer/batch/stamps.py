@@ -110,9 +110,11 @@ def _split_png(path: Path) -> tuple[str, bytes]:
 
 
 def names_us(path: Path) -> bool:
-    """Whether a PNG began as a result, of any version. Such a file is not taken for an input."""
+    """Whether a file began as a result, of any version. Such a file is not taken for an input."""
     try:
         with path.open("rb") as file:
+            if path.suffix == ".json":
+                return f'"generator": "{_MAKER}'.encode() in file.read()
             return file.read(_STAMP_START).endswith(_SOFTWARE)
     except OSError:
         return False

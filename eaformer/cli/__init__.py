@@ -21,6 +21,7 @@ class Command(NamedTuple):
 _PLUGIN = "mmseg_eaformer.commands"
 COMMANDS = {
     "predict": Command(__name__, "write a mask of the text in each picture"),
+    "erase": Command(__name__, "erase the text under masks that you edited or another tool made"),
     "evaluate": Command(__name__, "score any tool's masks against labels"),
     "synth": Command(__name__, "generate pictures of text with exact masks"),
     "check": Command(_PLUGIN, "describe a data set and list its problems"),

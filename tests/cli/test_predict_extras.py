@@ -1,4 +1,4 @@
-"""--words, --erase and --detector."""
+"""The further results, and --detector."""
 
 import json
 import struct
@@ -100,6 +100,28 @@ def test_a_turned_tiff_of_16_bit_colour_is_erased_upright(sign):
     Path("a.tif").write_bytes(tiff.replace(planar, turned))
     assert predict("a.tif -o out --erase") == 0
     np.testing.assert_array_equal(unchanged("out/a.erased.png")[:, :20], deep[:, :20])
+
+
+def test_a_12_bit_scan_is_erased_within_its_own_range(sign):
+    deep = sign[0][..., 1].astype(np.uint16) * 16 + 5
+    cv2.imwrite("a.png", deep)
+    assert predict("a.png -o out --erase") == 0
+    erased = unchanged("out/a.erased.png")
+    np.testing.assert_array_equal(erased[:, :20], deep[:, :20])
+    assert 225 * 16 < erased.min() <= erased.max() < 240 * 16
+
+
+def test_the_layer_the_bilevel_page_and_the_wider_mask(sign, iou):
+    rgb, truth = sign
+    Image.fromarray(rgb).save("a.pdf", resolution=200, quality=95)
+    assert predict("a.pdf -o out --layer --bilevel --with-effects") == 0
+    bilevel, layer = Image.open("out/a.bilevel.png"), np.asarray(Image.open("out/a.text.png"))
+    assert (bilevel.mode, bilevel.info["dpi"]) == ("1", pytest.approx((200, 200), abs=0.02))
+    assert iou(~np.asarray(bilevel), truth) > 0.8
+    assert iou(layer[..., 3] > 127, truth) > 0.85
+    np.testing.assert_allclose(np.median(layer[truth], axis=0), (30, 40, 90, 255), atol=8)
+    changed = abs(rgb.astype(int) - rgb[0, 0]).max(axis=2) > 30
+    assert unchanged("out/a.png")[changed].all()
 
 
 def test_each_page_is_erased_on_its_own(sign):
