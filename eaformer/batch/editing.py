@@ -30,7 +30,7 @@ def _original(page: Page) -> Original:
 
 
 def _gains(pixels: np.ndarray) -> np.ndarray | None:
-    """A whole factor for each channel that spreads a scan of 10 to 14 bits over the range of 16, if needed."""
+    """For each channel, the whole factor that spreads a scan of 10 to 14 bits over 16, if it is one."""
     if pixels.dtype != np.uint16:
         return None
     channels = np.atleast_3d(pixels)
