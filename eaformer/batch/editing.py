@@ -2,14 +2,21 @@
 
 import numpy as np
 
-from ..editing.erasing import erase
-from ..editing.layers import text_layer
 from ..images.colour import white_level
 from ..images.pages import Original, Page
 from .outputs import Picture
 
 
+def visible_pixels(page: Page) -> np.ndarray:
+    """Where to look for text and its effects. A shadow on a transparent ground may show only in its opacity."""
+    if page.original and page.original.pixels.shape[2:] == (4,) and page.original.pixels.dtype == np.uint8:
+        return page.original.pixels
+    return page.rgb
+
+
 def erased_picture(page: Page, hole: np.ndarray) -> Picture:
+    from ..editing.erasing import erase  # late, since most runs write only masks
+
     pixels, profile = _original(page)
     if (gains := _gains(pixels)) is None:
         return Picture(erase(pixels, hole), profile)
@@ -18,6 +25,8 @@ def erased_picture(page: Page, hole: np.ndarray) -> Picture:
 
 
 def layer_picture(page: Page, strokes: np.ndarray, hole: np.ndarray) -> Picture:
+    from ..editing.layers import text_layer
+
     pixels, profile = _original(page)
     gains = _gains(pixels)
     layer = text_layer(pixels if gains is None else pixels * gains, strokes, hole)

@@ -10,12 +10,13 @@ from ..editing.effects import find_effects
 from ..errors import InputError
 from ..files import real_path
 from ..images.pages import Page
-from ..labels.alignment import read_labels
+from ..labels.alignment import align_mask
 from ..labels.format_survey import settle_prediction_format
-from ..labels.masks import TEXT
-from ..labels.pairing import Label, LabelledPicture, mask_labels
+from ..labels.label_formats import to_labels
+from ..labels.masks import TEXT, read_mask_file
+from ..labels.pairing import Label, mask_labels
 from .companions import Companions, frame_of, orientation_followed, pages_by_name
-from .editing import erased_picture
+from .editing import erased_picture, visible_pixels
 from .naming import Job
 from .outputs import Kind, Result
 from .stamps import file_checksum
@@ -24,6 +25,7 @@ from .tasks import Recipe, Task
 
 class Erasing:
     kinds = (Kind.ERASED,)
+    needs_original = True
 
     def __init__(
         self,
@@ -47,19 +49,23 @@ class Erasing:
         """There is nothing to load."""
 
     def recipe(self, task: Task, threads: int) -> Recipe:
-        picture = self._companions.of(task)
-        assert picture.mask is not None
-        settings = file_checksum(picture.mask), self._exact, self._format, self._orientation
-        return Recipe(settings, partial(self._results, task, picture, picture.mask))
+        path = self._companions.of(task).mask
+        assert path is not None
+        settings = file_checksum(path), self._exact, self._format, self._orientation
+        return Recipe(settings, partial(self._results, task, path))
 
     def _results(
-        self, task: Task, picture: LabelledPicture, path: Path, page: Page, kinds: Collection[Kind]
+        self, task: Task, path: Path, page: Page, kinds: Collection[Kind]
     ) -> Iterator[tuple[Kind, Result]]:
+        file = read_mask_file(path)
         # File by file, since an editor may have saved one mask in another way than the rest.
-        label_format = self._format or settle_prediction_format([path])
-        orientation = orientation_followed(path, page, self._orientation)
-        marked = np.asarray(read_labels(picture, frame_of(task, page), label_format, orientation)[0] == TEXT)
+        labels = to_labels(file, self._format or settle_prediction_format([path], lambda _: file), path)
+        orientation = "displayed" if file.turned else orientation_followed(path, page, self._orientation)
+        marked = align_mask(labels, path, frame_of(task, page), orientation)[0] == TEXT
         if marked.all():
             raise InputError(f"{path} marks every pixel. If it marks none, name its --label-format.")
         mask = marked.view(np.uint8) * np.uint8(255)
-        yield Kind.ERASED, erased_picture(page, mask if self._exact else find_effects(page.rgb, mask))
+        yield (
+            Kind.ERASED,
+            erased_picture(page, mask if self._exact else find_effects(visible_pixels(page), mask)),
+        )

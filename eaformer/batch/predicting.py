@@ -8,6 +8,7 @@ import cv2
 
 from ..images.pages import Page
 from ..prediction.predictor import Predictor
+from .editing import erased_picture, layer_picture, visible_pixels
 from .outputs import Kind, Picture, Result, overlay
 from .tasks import Recipe, Task
 from .within import Within
@@ -23,6 +24,7 @@ class Predicting:
     ) -> None:
         """``make_predictor`` takes ``threads``."""
         self.kinds, self._with_effects, self._within = kinds, with_effects, within
+        self.needs_original = with_effects or Kind.ERASED in kinds or Kind.LAYER in kinds
         self._make_predictor, self._lock = cache(make_predictor), Lock()
 
     def _predictor(self, threads: int) -> Predictor:
@@ -41,7 +43,8 @@ class Predicting:
     ) -> Iterator[tuple[Kind, Result]]:
         """One at a time, so that only one is in memory. What only some runs need is imported late."""
         predictor, part = self._predictor(threads), self._within and self._within.part(task, page)
-        prediction = predictor(page.rgb, box=part.box).within(part.keep) if part else predictor(page.rgb)
+        pixels = visible_pixels(page)
+        prediction = predictor(pixels, box=part.box).within(part.keep) if part else predictor(pixels)
         mask = prediction.effects if self._with_effects else prediction.mask
         if Kind.MASK in kinds:
             yield Kind.MASK, Picture(mask)
@@ -59,10 +62,6 @@ class Predicting:
             ink = bilevel(page.rgb, prediction.logits)
             yield Kind.BILEVEL, Picture(~(ink & part.keep if part else ink))
         if Kind.ERASED in kinds:
-            from .editing import erased_picture
-
             yield Kind.ERASED, erased_picture(page, prediction.effects)
         if Kind.LAYER in kinds:
-            from .editing import layer_picture
-
             yield Kind.LAYER, layer_picture(page, prediction.strokes, prediction.effects)

@@ -50,6 +50,9 @@ class Work(Protocol):
     @property
     def kinds(self) -> Collection[Kind]: ...
 
+    @property
+    def needs_original(self) -> bool: ...
+
     def start(self, threads: int) -> None:
         """Called once, so that what would fail every page fails the command."""
 
@@ -101,7 +104,7 @@ def _write_results(task: Task, work: Work, policy: Policy, threads: int, problem
     # One picture's overlay beside another's mask would pass for a pair.
     if not wanted or (Standing.OTHER_INPUT in before.values() and not policy.overwrite):
         return False
-    page = task.document.read(task.index, with_original=bool(wanted & {Kind.ERASED, Kind.LAYER}))
+    page = task.document.read(task.index, with_original=work.needs_original)
     for kind, result in recipe.make(page, wanted):
         data = encode(result, stamps[kind], page.dpi)
         if may_write(kind, standing(task.path(kind), stamps[kind])):  # someone may have saved it meanwhile

@@ -36,4 +36,4 @@ class WithinBox(NamedTuple):
         if not inside.size:
             raise InputError(f"the box lies outside its {keep.shape[1]}×{keep.shape[0]} pixels.")
         inside[:] = True
-        return Part(keep, (x, y, inside.shape[1], inside.shape[0]))
+        return Part(keep, self.box)

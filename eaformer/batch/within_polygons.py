@@ -1,15 +1,17 @@
 """``--within`` for a folder of polygon files."""
 
-import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from ..errors import InputError
+from ..files import real_path
 from ..images.pages import Page
 from ..labels.alignment import align_regions
-from ..labels.layout import find_labels, list_polygons, yolo_backgrounds
+from ..labels.layout import Layout, find_labels, list_labels, splits_of, yolo_backgrounds
+from ..labels.pairing import Label
 from ..labels.regions import PictureRegions, fill_regions
 from .companions import Companions, frame_of, orientation_followed, pages_by_name
 from .naming import Job
@@ -19,13 +21,8 @@ from .within import Part
 
 class WithinPolygons:
     def __init__(self, source: Path, jobs: Sequence[Job], label_orientation: str | None) -> None:
-        if (polygons := find_labels(source).polygons) is None:
-            polygons = source  # such as our own results, in a folder named masks
-        pages = pages_by_name(jobs)
-        folder = Path(os.path.commonpath([job.source.parent for job in jobs])) if jobs else None
-        labels = list_polygons(polygons.absolute(), pages, folder)
-        if not labels:
-            raise InputError(f"{source} holds no polygon files.")
+        labels, names_in_set = _read_source(source)
+        pages = {names_in_set.get(real_path(path), name): path for name, path in pages_by_name(jobs).items()}
         missing = f"{source} has no polygon file for it. To keep nothing, give one without shapes."
         self._companions = Companions(pages, [], labels + yolo_backgrounds(pages, [], labels), missing)
         self._orientation = label_orientation
@@ -45,3 +42,17 @@ class WithinPolygons:
         orientation = orientation_followed(polygons.path, page, self._orientation)
         regions = align_regions(polygons, frame_of(task, page), orientation)
         return Part(fill_regions(np.zeros(page.rgb.shape[:2], np.uint8), regions, 1).view(bool))
+
+
+def _read_source(source: Path) -> tuple[list[Label], dict[Path, str]]:
+    """The labels, and if ``source`` is a data set, the names by which they know its pictures."""
+    labels, names = [], {}
+    for split in splits_of(source):
+        layout, prefix = find_labels(source, split), f"{split}/" if split else ""
+        # A folder that is named like a set's masks may hold our own words beside them.
+        found = list_labels(layout if layout.polygons else Layout(source, None, polygons=layout.masks))
+        labels += [replace(label, name=prefix + label.name) for label in found.polygons]
+        names |= {real_path(path): prefix + name for name, path in found.pictures.items()}
+    if not labels:
+        raise InputError(f"{source} holds no polygon files.")
+    return labels, names

@@ -124,6 +124,13 @@ def test_the_layer_the_bilevel_page_and_the_wider_mask(sign, iou):
     assert unchanged("out/a.png")[changed].all()
 
 
+def test_text_on_a_transparent_ground_is_gone_from_every_channel(sign):
+    letters = sign[1].view(np.uint8)
+    Image.fromarray(np.dstack([letters * 200] * 3 + [letters * 255])).save("a.png")
+    assert predict("a.png -o out --erase") == 0
+    assert not unchanged("out/a.erased.png").any()
+
+
 def test_each_page_is_erased_on_its_own(sign):
     pages = Image.fromarray(sign[0]), Image.new("L", (50, 40), 77)
     pages[0].save("book.tif", save_all=True, append_images=pages[1:])

@@ -81,6 +81,17 @@ def test_deleted_words_are_left_out_of_the_next_run(sign, iou, name, stem):
     assert not read(f"masks/{stem}.png")[96:].any()
 
 
+def test_words_may_lie_among_the_pictures_or_in_a_data_set(sign, iou):
+    Path("set/train/images").mkdir(parents=True)
+    Path("set/train/labels").mkdir()
+    Image.fromarray(sign[0]).save("set/train/images/a.bmp")
+    Path("set/train/labels/a.txt").write_text("0 0.5 0.25 1 0.5")
+    assert predict("set/train/images -o set/train/images --words --within set") == 0
+    assert predict("set/train/images/a.bmp -o out --within set/train/images") == 0
+    assert iou(read("out/a.png")[:96], sign[1][:96]) > 0.85
+    assert not read("out/a.png")[96:].any()
+
+
 def test_a_picture_without_polygons_is_named(sign, capsys):
     Path("regions").mkdir()
     Path("regions/a.txt").write_text("0,0,199,0,199,95,0,95,Exit")
