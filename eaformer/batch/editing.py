@@ -8,7 +8,7 @@ from .outputs import Picture
 
 
 def visible_pixels(page: Page) -> np.ndarray:
-    """Where to look for text and its effects. A shadow on a transparent ground may show only in its opacity."""
+    """Where to look for text and effects. On a transparent ground, a shadow may show only in opacity."""
     if page.original and page.original.pixels.shape[2:] == (4,) and page.original.pixels.dtype == np.uint8:
         return page.original.pixels
     return page.rgb
