@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from ..prediction import sessions
+
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")  # what `docker --cpus` and Kubernetes set
 _POLL_SECONDS = 0.2
 
@@ -34,7 +36,7 @@ def own_share(items: Sequence[Item], shard: Shard) -> Sequence[Item]:
 
 
 def usable_cores() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = sessions.usable_cores()
     with suppress(OSError, ValueError):  # no such file, or "max" for no quota
         quota, period = map(int, _CPU_QUOTA.read_text().split())
         cores = min(cores, math.ceil(quota / period))
