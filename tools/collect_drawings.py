@@ -13,9 +13,9 @@ import cv2
 from PIL import Image
 from tqdm import tqdm
 
+from eaformer import Predictor
 from eaformer.images.decoding import decoding, open_image
 from eaformer.images.pictures import find_pictures
-from mmseg_eaformer import Predictor
 
 TOPICS = (
     "animals buildings containers decorations food people plants recreation/holiday recreation/party "

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -49,3 +52,11 @@ def test_a_damaged_background_is_named(tmp_path, capsys):
     (tmp_path / "broken.jpg").write_bytes(b"not a picture")
     assert main(["synth", "-o", str(tmp_path / "out"), "-n", "20", "--backgrounds", str(tmp_path)]) == 1
     assert "broken.jpg" in capsys.readouterr().err
+
+
+def test_without_matplotlib_it_says_what_to_install(tmp_path):
+    program = "import sys; sys.modules['matplotlib'] = None; from eaformer.cli import main; sys.exit(main())"
+    command = [sys.executable, "-c", program, "synth", "-o", str(tmp_path), "-n", "2"]
+    result = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert result.returncode == 1
+    assert "matplotlib" in result.stderr and "install" in result.stderr and "Traceback" not in result.stderr

@@ -65,3 +65,18 @@ def test_each_file_is_read_once_and_damaged_ones_are_passed_over(tmp_path, monke
     FontLibrary(tmp_path)
     monkeypatch.setattr(font_scan, "_read_facts", lambda path: pytest.fail(f"{path} was read again"))
     assert [Path(font.path).name for font in FontLibrary(tmp_path).fonts] == ["good.TTF"]
+
+
+def test_a_folder_can_be_added_to_the_systems_fonts(tmp_path, generator):
+    shutil.copy(BUNDLED_FONTS / "DejaVuSerif.ttf", tmp_path / "mine.ttf")
+    shutil.copy(BUNDLED_FONTS / "DejaVuSerif.ttf", tmp_path / "Redacted-Regular.ttf")
+    paths = {font.path for font in FontLibrary(["system", tmp_path]).fonts}
+    assert paths == {font.path for font in generator.fonts.fonts} | {str(tmp_path / "mine.ttf")}
+
+
+def test_a_font_that_cannot_join_its_arabic_does_not_write_it(tmp_path):
+    font = TTFont(BUNDLED_FONTS / "DejaVuSans.ttf")
+    del font["GSUB"]
+    font.save(tmp_path / "loose.ttf")
+    (loose,) = FontLibrary(tmp_path).fonts
+    assert loose.writes("hebrew") and not loose.writes("arabic")

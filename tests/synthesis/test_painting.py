@@ -6,7 +6,7 @@ from eaformer.synthesis.backgrounds import Backgrounds
 from eaformer.synthesis.canvas import EVERYWHERE, Canvas, stroke_mask
 from eaformer.synthesis.chance import Chance
 from eaformer.synthesis.composer import Composer, oversampling
-from eaformer.synthesis.lettering import Look
+from eaformer.synthesis.lettering import Look, Overlay
 from eaformer.synthesis.ornaments import set_on_keys
 from eaformer.synthesis.pictograms import Pictograms
 from eaformer.synthesis.placement import Placement, Pose
@@ -104,3 +104,19 @@ def test_each_key_holds_its_letter_and_its_ring_is_not_ink():
         assert boxes == [[word.left, word.top, 20, 30] for word in keys.words]
         assert keys.panel is None or keys.panel[keys.ink > 0].min() > 127
         assert keys.ornaments is None or keys.ornaments[keys.ink > 0].mean() < 10
+
+
+def test_an_outline_is_as_thick_as_asked_and_leaves_with_the_letter(generator):
+    canvas = paint_bar(generator, Look(overlay=Overlay((255, 255, 255), outline=6)))
+    assert canvas.image[32:42, 50, 0].tolist()[2:] == [0] * 6 + [255] * 2
+    assert canvas.image[32, 50, 0] == 128
+    assert (canvas.bare == 128).all()
+
+
+def test_an_ornament_and_its_effects_stay_when_the_letters_go(generator):
+    rule = np.zeros((100, 100), np.uint8)
+    rule[90:94] = 255
+    for seed in range(10):
+        canvas = paint_bar(generator, Look((255, 255, 255), outlined=True), seed, rule)
+        assert np.array_equal(canvas.bare[78:], canvas.image[78:])
+        assert (canvas.bare[89] != 128).any() and (canvas.bare[:78] == 128).all()
