@@ -77,7 +77,7 @@ def _labels(args: argparse.Namespace) -> tuple[Contents, LabelReader]:
     if args.config is None:
         if args.labelled is None:
             raise InputError("Name a folder of labels, or a config with --config.")
-        reader = LabelReader(args.label_format, args.label_orientation)
+        reader = LabelReader(args.label_format, args.label_orientation, args.shapes)
         return read_label_folder(args.labelled, args.split), reader
     if not all(map(find_spec, _PLUGIN_NEEDS)):
         raise InputError(

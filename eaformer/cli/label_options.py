@@ -4,6 +4,7 @@ import argparse
 
 from ..labels.alignment import LABEL_ORIENTATIONS
 from ..labels.label_formats import LABEL_FORMATS
+from ..labels.reader import SHAPES
 
 
 def add_label_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +20,14 @@ def add_label_arguments(parser: argparse.ArgumentParser) -> None:
         choices=LABEL_ORIENTATIONS,
         help="which pixels of an EXIF-rotated photo its labels follow, where the sizes do not tell",
     )
+    parser.add_argument(
+        "--shapes",
+        choices=SHAPES,
+        help="what polygon files outline (default: words, unless painted masks look like letters)",
+    )
 
 
 def given_label_options(args: argparse.Namespace) -> dict[str, str]:
     """Those that were given, as a data set's arguments."""
-    return {
-        name: getattr(args, name) for name in ("label_format", "label_orientation") if getattr(args, name)
-    }
+    names = ("label_format", "label_orientation", "shapes")
+    return {name: getattr(args, name) for name in names if getattr(args, name)}

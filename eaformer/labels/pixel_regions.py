@@ -16,6 +16,9 @@ from .regions import Region
 _BITS, _MORE, _SIGN = 5, 0b100000, 0b010000
 _MOST_BITS = 35  # a count is a 32-bit number
 
+_LEAST_LETTER_CONTOURS = 3  # pieces and holes. A blob over a word has one or two
+_MOST_LETTER_COVERAGE = 0.75  # of the convex hull
+
 
 def regions_from_png(encoded: str, corner: Sequence[float], text: str, ignored: bool) -> list[Region]:
     """``encoded`` is a PNG file in base64, whose top left pixel lies at ``corner``."""
@@ -42,6 +45,18 @@ def regions_from_runs(
     lengths = np.diff(bounds.clip(left * height, right * height))
     columns = np.repeat(np.arange(len(runs)) % 2 == 1, lengths).reshape(-1, height)
     return _trace(columns.T, (left, 0), text, ignored)
+
+
+def look_like_strokes(regions: Sequence[Region]) -> bool:
+    """Whether all were saved as pixels, and most are separate letters, not blobs over words."""
+    return all(region.contours for region in regions) and 2 * sum(map(_is_lettering, regions)) > len(regions)
+
+
+def _is_lettering(region: Region) -> bool:
+    # Holes run the other way round, so their signed areas are taken off.
+    area = abs(sum(cv2.contourArea(contour, oriented=True) for contour in region.contours))
+    is_sparse = area < _MOST_LETTER_COVERAGE * cv2.contourArea(region.points)
+    return is_sparse and len(region.contours) >= _LEAST_LETTER_CONTOURS
 
 
 def _decompress(counts: str) -> list[int]:

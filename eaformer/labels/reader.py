@@ -12,27 +12,43 @@ from .format_survey import choose_label_format, inversion
 from .label_formats import to_labels
 from .masks import MaskFile, MaskFiles
 from .pairing import LabelledPicture
-from .regions import Region
+from .pixel_regions import look_like_strokes
+from .regions import Region, area_map
+
+SHAPES = ("words", "strokes")  # what the regions in polygon files outline
 
 Labels = tuple[np.ndarray | None, tuple[Region, ...] | None]  # a picture's mask and its regions
 
 
 @dataclass
 class LabelReader:
-    """The masks settle ``label_format`` unless it is named. ``label_orientation`` is for rotated photos."""
+    """The labels settle ``label_format`` and ``shapes`` unless these are named."""
 
     label_format: str | None = None
     label_orientation: str | None = None
+    shapes: str | None = None
     files: MaskFiles = field(default_factory=MaskFiles)
 
     def __post_init__(self) -> None:
         if self.label_orientation not in (None, *LABEL_ORIENTATIONS):
             raise InputError(f"label_orientation is 'displayed' or 'stored', not {self.label_orientation!r}.")
+        if self.shapes not in (None, *SHAPES):
+            raise InputError(f"shapes is 'words' or 'strokes', not {self.shapes!r}.")
         self._named_format = self.label_format
+
+    def settle(self, pictures: Sequence[LabelledPicture], masks_of_other_splits: Sequence[Path] = ()) -> None:
+        """Choose what was not named."""
+        self.settle_format([picture.mask for picture in pictures if picture.mask], masks_of_other_splits)
+        outlined = [picture.polygons for picture in pictures if picture.polygons and not picture.mask]
+        legible = [region for polygons in outlined for region in polygons.regions if not region.ignored]
+        self.shapes = self.shapes or ("strokes" if look_like_strokes(legible) else "words")
 
     def settle_format(self, masks: Sequence[Path], other_splits: Sequence[Path] = ()) -> None:
         """Choose ``label_format`` by the masks, or check the named one against them."""
         self.label_format = choose_label_format(masks, self._named_format, other_splits, self.files.peek)
+
+    def has_strokes(self, picture: LabelledPicture) -> bool:
+        return picture.mask is not None or self.shapes == "strokes"
 
     def to_labels(self, mask: MaskFile, path: Path) -> np.ndarray:
         assert self.label_format is not None
@@ -52,4 +68,7 @@ class LabelReader:
             orientation = followed or orientation
         if picture.polygons is None:
             return labels, None
-        return labels, align_regions(picture.polygons, frame, orientation)
+        regions = align_regions(picture.polygons, frame, orientation)
+        if labels is None and self.shapes == "strokes":
+            return area_map(regions, frame.shape), None
+        return labels, regions

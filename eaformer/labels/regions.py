@@ -1,6 +1,6 @@
 """A word or line of text, located by a polygon."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from ..errors import InputError
+from .masks import IGNORE, TEXT
 
 ILLEGIBLE = "###"
 
@@ -67,3 +68,9 @@ def fill_regions(canvas: np.ndarray, regions: Iterable[Region], value: int) -> n
     for region in regions:  # one by one, or OpenCV would leave overlaps empty
         cv2.fillPoly(canvas, region.outlines, (value,))
     return canvas
+
+
+def area_map(regions: Sequence[Region], shape: tuple[int, int]) -> np.ndarray:
+    """1 in legible regions, 255 in the rest of the illegible ones, 0 elsewhere."""
+    area = fill_regions(np.zeros(shape, np.uint8), (region for region in regions if region.ignored), IGNORE)
+    return fill_regions(area, (region for region in regions if not region.ignored), TEXT)

@@ -76,8 +76,10 @@ class FolderComparison:
 
         self._files = reader.files = MaskFiles(keep=True)
         self._reader = reader
-        reader.settle_format([label.path for label in labelled.masks], labelled.masks_of_other_splits)
-        self.label_format = reader.label_format
+        reader.settle(self.predictions, labelled.masks_of_other_splits)
+        self.label_format = reader.label_format or (
+            "outlines of strokes" if reader.shapes == "strokes" else None
+        )
         self.predicted_format = predicted_format or settle_prediction_format(
             [prediction.path for prediction in self.predictions], self._files.peek
         )

@@ -47,7 +47,7 @@ def _describe(found: Survey) -> Iterator[str]:
         yield f"  {sum(not measured.text for measured in pictures)} without text"
     for group, kind, what in (
         (masks, f"masks in label format {found.dataset.label_format}", "text"),
-        (outlined, "polygons only", "words"),
+        (outlined, "polygons only", found.dataset.reader.shapes),
     ):
         if pixels := sum(measured.shape[0] * measured.shape[1] for measured in group):
             text, ignored = sum(m.text for m in group) / pixels, sum(m.ignored for m in group) / pixels

@@ -14,10 +14,11 @@ from eaformer.files import PathLike
 from eaformer.labels.alignment import Frame
 from eaformer.labels.pairing import LabelledPicture, Pairing, raise_problems
 from eaformer.labels.reader import LabelReader
+from eaformer.labels.regions import area_map
 
 from .cache import DecodedCache
 from .loading import Fields, LoadLabels, with_own_loaders
-from .polygon_targets import area_map, background_only_map
+from .polygon_targets import background_only_map
 
 METAINFO = dict(classes=("background", "text"), palette=[[0, 0, 0], [255, 64, 64]])
 
@@ -32,6 +33,8 @@ class TextDataset(BaseSegDataset):
         label_format: A name from ``eaformer.labels.label_formats``. By default the masks settle it.
         label_orientation: ``"displayed"`` or ``"stored"``: which pixels of an EXIF-rotated photo its labels
             follow, where the sizes cannot tell.
+        shapes: ``"words"`` or ``"strokes"``: what the regions in polygon files outline. By default words,
+            unless they are painted masks that look like letters.
         cache_megabytes: Memory for decoded pictures and labels, in each process that loads data.
         **base_options: Those of mmseg's ``BaseSegDataset``, such as ``indices`` and ``lazy_init``.
     """
@@ -48,13 +51,14 @@ class TextDataset(BaseSegDataset):
         label_format: str | None = None,
         label_orientation: str | None = None,
         cache_megabytes: float = 0,
+        shapes: str | None = None,
         **base_options: Any,
     ) -> None:
         if base_options.get("reduce_zero_label"):
             raise InputError("reduce_zero_label=True would drop the background class. Remove it.")
         self.root = Path(data_root).expanduser()
         self.split = split
-        self.reader = self.READER(label_format, label_orientation)
+        self.reader = self.READER(label_format, label_orientation, shapes)
         # A copy, because TestTimeAug builds its steps into the lists that it is given.
         super().__init__(data_root=str(self.root), pipeline=copy.deepcopy(list(pipeline)), **base_options)
         labels = LoadLabels(DecodedCache(cache_megabytes), self.read_targets)
@@ -82,11 +86,6 @@ class TextDataset(BaseSegDataset):
     def masks_of_other_splits(self) -> list[Path]:
         return []
 
-    def settle_format(self, pictures: Sequence[LabelledPicture]) -> None:
-        """Set ``label_format`` from the masks, or check the given one against them."""
-        masks = [picture.mask for picture in pictures if picture.mask]
-        self.reader.settle_format(masks, self.masks_of_other_splits())
-
     def read_targets(self, picture: LabelledPicture, frame: Frame) -> Fields:
         """``gt_seg_map``; with polygons ``gt_area_map``; and with nothing but polygons ``ori_regions``."""
         labels, regions = self.reader.read(picture, frame)
@@ -107,11 +106,15 @@ class TextDataset(BaseSegDataset):
         ]
         for warning in pairing.notes + unused:
             print_log(warning, logger="current", level=logging.WARNING)
-        self.settle_format(pairing.labelled)
+        self.reader.settle(pairing.labelled, self.masks_of_other_splits())
         masks = sum(picture.mask is not None for picture in pairing.labelled)
         print_log(
             f"{self.place}: {len(pairing.labelled)} pictures"
-            + (f", {masks} with masks in label format {self.label_format!r}" if masks else ", polygons only"),
+            + (
+                f", {masks} with masks in label format {self.label_format!r}"
+                if masks
+                else f", outlines of {self.reader.shapes}"
+            ),
             logger="current",
         )
         return [self._data_info(picture) for picture in pairing.labelled]

@@ -38,7 +38,7 @@ class TextFolderDataset(TextDataset):
 
     def read_targets(self, picture: LabelledPicture, frame: Frame) -> Fields:
         targets = super().read_targets(picture, frame)
-        if self.drawn_masks is not None and picture.mask is None:
+        if self.drawn_masks is not None and not self.reader.has_strokes(picture):
             path = Path(self.drawn_masks, f"{picture.name}.png")
             targets["gt_seg_map"] = read_mask(path, "0/1/255")
             frame.require_displayed_size(targets["gt_seg_map"].shape, path)

@@ -5,17 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from eaformer.labels.masks import IGNORE, TEXT
+from eaformer.labels.masks import IGNORE
 from eaformer.labels.regions import Region, fill_regions
 
 _MARGIN_SHARE = 0.1  # of a region's thickness
 _LEAST_MARGIN = 3
-
-
-def area_map(regions: Sequence[Region], shape: tuple[int, int]) -> np.ndarray:
-    """1 in legible regions, 255 in the rest of the illegible ones, 0 elsewhere."""
-    area = fill_regions(np.zeros(shape, np.uint8), (region for region in regions if region.ignored), IGNORE)
-    return fill_regions(area, (region for region in regions if not region.ignored), TEXT)
 
 
 def background_only_map(regions: Sequence[Region], shape: tuple[int, int]) -> np.ndarray:

@@ -14,12 +14,12 @@ from eaformer.labels.alignment import Frame
 from eaformer.labels.format_survey import inversion
 from eaformer.labels.masks import IGNORE, TEXT, MaskFiles
 from eaformer.labels.pairing import LabelledPicture
+from eaformer.labels.regions import area_map
 from eaformer.labels.threads import read_each
 
 from .base import TextDataset
 from .in_configs import open_set
 from .loading import Fields
-from .polygon_targets import area_map
 
 _ROW_STEP = 4  # every fourth row tells pictures apart, since no line of text is thinner
 
@@ -66,7 +66,7 @@ def survey_set(settings: dict) -> Survey:
             f"{label.path} labels {label.name!r}, which has no picture." for label in pairing.unused
         ]
         dataset.require_pictures(pairing)
-        dataset.settle_format(pairing.labelled)
+        dataset.reader.settle(pairing.labelled, dataset.masks_of_other_splits())
     except (InputError, OSError) as error:
         found.problems.append(str(error))
         return found

@@ -52,8 +52,8 @@ def _score(predictor: Predictor, validation: Survey) -> float:
     for measured in validation.pictures:
         rgb, targets = read_sample(validation.dataset, measured.picture)
         predicted = predictor(rgb).mask > 0
-        if measured.picture.mask:
-            counts.append(count_pixels(predicted, targets["gt_seg_map"]))
-        else:
+        if "ori_regions" in targets:
             counts.append(count_words(predicted, targets["ori_regions"]))
+        else:
+            counts.append(count_pixels(predicted, targets["gt_seg_map"]))
     return headline_score(scores(counts))

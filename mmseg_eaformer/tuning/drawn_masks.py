@@ -17,7 +17,8 @@ _SOURCES = "sources.json"  # for each mask, the digest of the picture and polygo
 
 def draw_strokes(training: Survey, folder: Path, weights: Path | None = None) -> None:
     """Trained on polygons alone, the model would see only background, and unlearn text."""
-    outlined = [measured for measured in training.pictures if not measured.picture.mask]
+    has_strokes = training.dataset.reader.has_strokes
+    outlined = [measured for measured in training.pictures if not has_strokes(measured.picture)]
     if outlined:
         _remove_stale(folder, {measured.picture.name: measured.digest for measured in outlined})
     missing = [one.picture for one in outlined if not (folder / f"{one.picture.name}.png").exists()]

@@ -36,6 +36,7 @@ class Subset:
             split=dataset.split,
             label_format=dataset.label_format,
             label_orientation=dataset.reader.label_orientation,
+            shapes=dataset.reader.shapes,
             indices=self.indices,
         )
 

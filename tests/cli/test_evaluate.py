@@ -79,6 +79,12 @@ def test_a_photo_without_its_polygons_makes_no_masks_of_the_photos(report):
     assert result["first_without_labels"] == "predicted/sub/poor.png"
 
 
+def test_outlines_of_strokes_are_scored_as_masks(report):
+    Path("outlines").mkdir()
+    Path("outlines/poor.txt").write_text("10,5,19,9,I")
+    assert report("outlines", "--shapes", "strokes")["fgIoU"] == 100 / 3
+
+
 def test_other_files_among_masks_do_no_harm(report):
     Path("val/masks").rename("truth")
     Path("truth/README.txt").write_text("Two masks")

@@ -1,3 +1,4 @@
+import base64
 import copy
 import json
 import pickle
@@ -10,9 +11,10 @@ from mmengine.registry import DefaultScope
 from PIL import Image, ImageOps
 
 from eaformer.errors import InputError
-from eaformer.labels.regions import make_region
+from eaformer.images.pictures import encode_png
+from eaformer.labels.regions import area_map, make_region
 from mmseg_eaformer.datasets import TextFolderDataset
-from mmseg_eaformer.datasets.polygon_targets import area_map, background_only_map
+from mmseg_eaformer.datasets.polygon_targets import background_only_map
 
 PHOTO = np.random.default_rng(0).integers(0, 256, (40, 64, 3), np.uint8)
 TEXT = np.zeros((40, 64), np.uint8)
@@ -89,6 +91,23 @@ def test_json_polygons(tmp_path, document):
     name = "a" if "shapes" in document else "instances"
     root = put(tmp_path, {"images/a.png": PHOTO, f"polygons/{name}.json": json.dumps(document)})
     assert np.array_equal(build(root)[0]["gt_area_map"], TEXT)
+
+
+def painted_in_labelme(mask):
+    png = base64.b64encode(encode_png(mask * 255)).decode()
+    return json.dumps(dict(shapes=[dict(shape_type="mask", points=[[0, 0], [63, 39]], mask=png)]))
+
+
+@pytest.mark.parametrize(
+    ("painted", "shapes", "are_strokes"),
+    [("letters", None, True), ("blob", None, False), ("letters", "words", False), ("blob", "strokes", True)],
+)
+def test_painted_shapes_are_strokes_or_words(tmp_path, lettering, painted, shapes, are_strokes):
+    mask = lettering(TEXT.shape, "Bad", 24)[1].astype(np.uint8) if painted == "letters" else TEXT
+    root = put(tmp_path, {"a.png": PHOTO, "a.json": painted_in_labelme(mask)})
+    sample = build(root, shapes=shapes)[0]
+    assert ("ori_regions" not in sample) == are_strokes
+    assert np.array_equal(sample["gt_seg_map" if are_strokes else "gt_area_map"], mask)
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
