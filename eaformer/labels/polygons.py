@@ -55,7 +55,7 @@ def write_regions(path: PathLike, regions: Iterable[Region]) -> None:
 def _read_text(path: Path) -> dict[str | None, PictureRegions]:
     # Only the numbers matter, so a word in another encoding does no harm.
     text = path.read_text(encoding="utf-8-sig", errors="replace")
-    if "\0" in text:
+    if text.count("\0") > len(text) // 4:  # in UTF-16, every other byte of a number is 0
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.")
     lines = {
         number: line
