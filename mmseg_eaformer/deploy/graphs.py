@@ -37,7 +37,7 @@ def _stored_name(traced_name: str) -> str:
     return name[name.index(FROZEN_PREFIX) :] if FROZEN_PREFIX in name else name
 
 
-def _export(part: nn.Module, inputs: dict[str, Input], outputs: list[str], tensors: Mapping) -> Graph:
+def export_part(part: nn.Module, inputs: dict[str, Input], outputs: list[str], tensors: Mapping) -> Graph:
     onnx = import_onnx_package("onnx")
     model = trace(part, inputs, outputs, lambda name: _stored_name(name) in tensors)
     graph = model.graph
@@ -66,10 +66,10 @@ def _float_graphs(model: EAFormer, weights: Weights) -> dict[str, Graph]:
         )  # several windows each way
 
     inputs = dict(rgb=Input(picture(STRIDE, 3), 1), edges=Input(picture(STRIDE)[None], 2))
-    graphs = {"strokes.fp32": _export(StrokePart(model), inputs, ["strokes", "hints"], weights.tensors)}
+    graphs = {"strokes.fp32": export_part(StrokePart(model), inputs, ["strokes", "hints"], weights.tensors)}
     if weights.has_judge:
         inputs, tensors = dict(rgb=Input(picture(PATCH, 3), 1)), weights.tensors | read_frozen_tensors()
-        graphs["judge.fp32"] = _export(JudgePart(model), inputs, ["opinion"], tensors)
+        graphs["judge.fp32"] = export_part(JudgePart(model), inputs, ["opinion"], tensors)
         graphs["judge.int8"] = as_graph(quantise_products(graphs["judge.fp32"]))
     return graphs
 

@@ -69,7 +69,9 @@ class _Block(nn.Module):
         query, key, value = heads.split(_HEADS, dim=1)
         mixed = (query @ key.transpose(2, 3)).softmax(-1) @ value
         x = x + self.projection(mixed.transpose(1, 2).flatten(2))
-        return x + self.narrow(F.gelu(self.widen(self.norm2(x))))
+        wide = self.widen(self.norm2(x))
+        # GELU, in the one order of operations that ONNX Runtime knows to fuse.
+        return x + self.narrow(wide * (torch.erf(wide / 2**0.5) + 1) * 0.5)
 
 
 class FrozenDinoV2(nn.Module):

@@ -80,3 +80,15 @@ def test_checkpoints_and_cut_files_are_not_loaded(tmp_path):
     for path in tmp_path.iterdir():
         with pytest.raises(InputError, match="eaformer export"):
             load_weights(path)
+
+
+@pytest.mark.parametrize(
+    "backbone", [dict(embed_dims=8192, mlp_ratio=8192), dict(num_layers=[8192] * 4)], ids=["wide", "deep"]
+)
+def test_a_tiny_file_cannot_ask_for_gigabytes(tmp_path, backbone):
+    model = dict(
+        type="EAFormer", backbone=dict(type="EdgeGuidedMiT", **backbone), decode_head=dict(type="EAFormerHead")
+    )
+    save_file({"a": torch.zeros(1)}, tmp_path / "tiny.safetensors", {"format_version": "1", "model": json.dumps(model)})
+    with pytest.raises(InputError, match="do not fit"):  # the wide one would take terabytes
+        load_weights(tmp_path / "tiny.safetensors")
