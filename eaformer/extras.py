@@ -1,5 +1,6 @@
 """Packages that only some features need."""
 
+import os
 from importlib import import_module
 from types import ModuleType
 
@@ -7,6 +8,8 @@ from .errors import InputError
 
 
 def import_onnx_package(name: str) -> ModuleType:
+    # ONNX Runtime would report each model to Microsoft, from a thread that also aborts a forked child's exit.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     try:
         return import_module(name)
     except ModuleNotFoundError as error:

@@ -1,3 +1,4 @@
+import os
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -15,6 +16,8 @@ from PIL import Image, ImageDraw, ImageFont
 from mmseg_eaformer import config_path
 from mmseg_eaformer.datasets import PackTextInputs
 from mmseg_eaformer.deploy.weights import weights_of
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # for the tests that import ONNX Runtime themselves
 
 
 def pytest_runtest_setup(item):

@@ -16,6 +16,7 @@ rgb = cv2.putText(np.full((300, 640, 3), 255, np.uint8), "Museum", (20, 180), 0,
 def run(program):
     source = DRAW + textwrap.dedent(program)
     environment = os.environ | {"OMP_NUM_THREADS": "2"}  # a lone thread cannot hang
+    del environment["ORT_DISABLE_TELEMETRY"]
     done = subprocess.run([sys.executable, "-c", source], env=environment, capture_output=True, timeout=300)
     assert done.returncode == 0, done.stderr.decode()
 
@@ -70,9 +71,10 @@ def test_building_in_threads_works_in_any_scope_and_changes_no_setting():
 
 def test_words_and_erasing_load_no_heavy_package():
     run("""
-        import sys
+        import os, sys
         from eaformer import Predictor
         prediction = Predictor(device="cpu")(rgb)
         assert prediction.words and prediction.erase().min() > 200
+        assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
         assert not {"torch", "mmengine", "scipy", "matplotlib", "onnx"} & sys.modules.keys()
     """)
