@@ -34,6 +34,6 @@ class WithinBox(NamedTuple):
         keep = np.zeros(page.rgb.shape[:2], bool)
         inside = keep[y : y + height, x : x + width]
         if not inside.size:
-            raise InputError(f"the box lies outside its {keep.shape[1]}×{keep.shape[0]} pixels.")
+            raise InputError(f"the box lies outside its {page.rgb.shape[1]}×{page.rgb.shape[0]} pixels.")
         inside[:] = True
         return Part(keep, self.box)

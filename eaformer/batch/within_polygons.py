@@ -46,7 +46,8 @@ class WithinPolygons:
 
 def _read_source(source: Path) -> tuple[list[Label], dict[Path, str]]:
     """The labels, and if ``source`` is a data set, the names by which they know its pictures."""
-    labels, names = [], {}
+    labels: list[Label] = []
+    names: dict[Path, str] = {}
     for split in splits_of(source):
         layout, prefix = find_labels(source, split), f"{split}/" if split else ""
         # A folder that is named like a set's masks may hold our own words beside them.
