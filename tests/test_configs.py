@@ -68,6 +68,17 @@ def test_the_baseline_has_the_weights_of_mmsegs_segformer(monkeypatch):
     assert ours == theirs
 
 
+def test_the_documented_options_for_one_card_keep_the_recipes_updates():
+    manual = (Path(__file__).parents[1] / "docs/training.md").read_text(encoding="utf-8")
+    command = re.findall(r"optim_wrapper.accumulative_counts=.*?```", manual, re.DOTALL)[0]
+    recipe, one_card = (Config.fromfile(config_path("eaformer_textseg")) for _ in range(2))
+    one_card.merge_from_dict({key: int(value) for key, value in re.findall(r"([\w.]+)=(\d+)", command)})
+    assert one_card.optim_wrapper.accumulative_counts * one_card.train_dataloader.batch_size == 32
+    assert one_card.train_cfg.max_iters == 8 * recipe.train_cfg.max_iters
+    assert one_card.param_scheduler[0].warmup_iters == 8 * recipe.param_scheduler[0].warmup_iters
+    assert one_card.default_hooks.checkpoint.interval % 8 == 0  # no checkpoint holds a half-summed gradient
+
+
 def test_generated_validation_pictures_are_real_files_made_once(tmp_path, monkeypatch):
     monkeypatch.setenv("EAFORMER_DATA", str(tmp_path))
     settings = Config.fromfile(config_path("eaformer_synthetic")).val_dataloader.dataset

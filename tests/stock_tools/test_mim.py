@@ -134,6 +134,12 @@ def test_browse_dataset(project, run):
     assert len(list((project / "browsed").iterdir())) == 4
 
 
+def test_the_gpu_checks_train_and_test_in_a_dry_run(run):
+    output = run(f"python {TOOLS}/gpu_checks.py data/textseg --dry-run --checks training")
+    validated, tested = re.findall(r"\| B0, 2 steps.* ([\d.]+) \| ([\d.]+) \|", output)[0]
+    assert validated == tested
+
+
 @pytest.mark.gpu
 def test_amp(run):
     assert logged("fgIoU", run(f"mim train mmseg sliver.py --work-dir amp --amp {FROM_SCRATCH}")) > 60
