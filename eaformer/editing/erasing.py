@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..images.morphology import dilate
 from .blocks import find_blocks, tiles_of
 from .filler import corrected, open_filler
+from .grain import add_grain
 from .ground import fit_ground, largest_channel, level_of, rounded, sample
 from .interpolation import interpolate
 from .letters import touching
@@ -45,6 +46,7 @@ def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.
         _fill_exactly(erased[box], unknown[box], own)
     for box, own, _ in find_blocks(unknown.copy(), CONTEXT, 0.1):
         _fill_at_its_scale(erased[box], unknown[box], own, fill or learned_fill)
+        add_grain(erased[box], unknown[box], own)
         unknown[box] &= ~own
     return erased.reshape(pixels.shape)
 

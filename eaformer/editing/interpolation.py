@@ -8,6 +8,7 @@ from .ground import largest_channel
 
 _ROUGHNESS = 8.0  # levels: a run whose ends differ by this much counts as much as the smooth fill
 _NOISE = 1.0  # levels
+_PROMINENCE_COST = 2  # so that two specks of a texture, alike by chance, do not pass for a line
 
 
 def smooth_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
@@ -39,18 +40,21 @@ def _pull(weighted: np.ndarray, weights: np.ndarray) -> np.ndarray:
     return weighted + missing * cv2.blur(filled, (3, 3)).reshape(weighted.shape)
 
 
-def _along_rows(picture: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _along_rows(picture: np.ndarray, blurred: np.ndarray, hole: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For the hole's pixels in reading order: the line between the ends of their run, and its weight."""
     width = hole.shape[1]
     rows, columns = np.divmod(np.flatnonzero(np.diff(hole, axis=1, prepend=False, append=False)), width + 1)
     rows, starts, stops = rows[::2], columns[::2], columns[1::2]
     lengths = stops - starts
-    first, last = picture[rows, (starts - 1).clip(0)], picture[rows, stops.clip(0, width - 1)]
-    roughness = np.abs(first - last)
-    for end, further in ((first, (starts - 2).clip(0)), (last, (stops + 1).clip(0, width - 1))):
-        roughness += np.abs(picture[rows, further] - end) * ~hole[rows, further, None]
-    roughness = largest_channel(roughness)
-    weights = (_ROUGHNESS / (roughness + _NOISE)) ** 2 * ((starts > 0) & (stops < width))
+    ends = np.array([starts - 1, stops]).clip(0, width - 1)
+    beyond = np.array([starts - 2, stops + 1]).clip(0, width - 1)
+    first, last = both = picture[rows, ends]
+    bends = np.abs(picture[rows, beyond] - both) * ~hole[rows, beyond, None]
+    roughness = largest_channel(np.abs(first - last) + bends[0] + bends[1])
+    # Where a line crosses a flat ground, both directions are smooth. The line wins, since both its ends stand out.
+    prominence = np.minimum(*largest_channel(np.abs(both - blurred[rows, ends])))
+    prominence = (prominence - _PROMINENCE_COST * roughness).clip(0)
+    weights = ((_ROUGHNESS + prominence) / (roughness + _NOISE)) ** 2 * ((starts > 0) & (stops < width))
     slopes = (last - first) / (lengths[:, None] + 1).astype(np.float32)
     steps = np.arange(1, lengths.sum() + 1) - np.repeat(lengths.cumsum() - lengths, lengths)
     colours = np.repeat(first, lengths, axis=0) + np.repeat(slopes, lengths, axis=0) * steps[:, None].astype(
@@ -63,8 +67,11 @@ def interpolate(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """A float32 (height, width, channels) picture from 0 to 255, with its boolean hole filled."""
     filled = smooth_fill(picture, hole)
     flat, places = filled.reshape(-1, filled.shape[2]), np.flatnonzero(hole)
-    across, across_weights = _along_rows(filled, hole)
-    down, down_weights = _along_rows(filled.swapaxes(0, 1), np.ascontiguousarray(hole.T))
+    blurred = cv2.blur(filled, (7, 7)).reshape(filled.shape)
+    across, across_weights = _along_rows(filled, blurred, hole)
+    down, down_weights = _along_rows(
+        filled.swapaxes(0, 1), blurred.swapaxes(0, 1), np.ascontiguousarray(hole.T)
+    )
     order = np.empty(hole.shape[::-1], np.int32)
     order[hole.T] = np.arange(len(places))
     order = order.T[hole]

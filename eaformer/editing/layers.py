@@ -44,8 +44,10 @@ def _unmixed(
 ) -> np.ndarray:
     """(wanted pixels, 4): the ink's colour and opacity, from 0 to 1."""
     ground = smooth_fill(premultiplied, mixed)
-    contrast = largest_channel(np.abs(premultiplied - ground)) * letters
-    is_pure = letters & (contrast >= _PURE * cv2.dilate(contrast, np.ones((_INK_SEARCH,) * 2, np.uint8)))
+    border = letters & dilate(~letters, 1)
+    candidates = letters & ~(border & dilate(letters & ~border, 1))  # a thin stroke is all border
+    contrast = largest_channel(np.abs(premultiplied - ground)) * candidates
+    is_pure = candidates & (contrast >= _PURE * cv2.dilate(contrast, np.ones((_INK_SEARCH,) * 2, np.uint8)))
     is_pure |= ~dilate(~letters, _EDGE)
     ink, seen, ground = smooth_fill(premultiplied, ~is_pure)[wanted], premultiplied[wanted], ground[wanted]
 
@@ -57,5 +59,7 @@ def _unmixed(
     is_mix = np.einsum("ij,ij->i", rest, rest) < squared_span * np.maximum(coverage / 2, _HAZE) ** 2
     is_mix &= squared_span > _LEAST_CONTRAST**2
     coverage = np.where(is_mix & (inside | (coverage > _HAZE)), coverage, inside)
-    ink[inside & ~is_mix] = seen[inside & ~is_mix]
+    # Next to pure ink, though, an odd colour on the border comes from a ground that changes there.
+    has_own_colour = inside & ~is_mix & ~(border & dilate(is_pure, 1))[wanted]
+    ink[has_own_colour] = seen[has_own_colour]
     return np.column_stack([ink[:, :3] / ink[:, 3:].clip(1e-6), coverage * ink[:, 3]])
