@@ -86,7 +86,7 @@ def find_labels(path: Path, split: str | None = None) -> Layout:
     if whole.parent.name in names and (pictures := _folder(whole.parents[1] / _PICTURES / whole.name)):
         return _from_label_folders(path, pictures, {whole.parent.name: path})
     if not _label_folders(path) and (nested := sorted(path.glob(f"*/{_PICTURES}"))):
-        raise InputError(f"{path} holds whole splits. Name one of them, such as {nested[0].parent}.")
+        raise InputError(f"{path} holds whole splits. Name one, such as {nested[0].parent}, or pass --split.")
     return _layout_of(path)
 
 
@@ -217,7 +217,7 @@ def _split_layout(root: Path, split: str) -> Layout | None:
     names = SPLIT_NAMES.get(split, (split.lower(),))
     if not (root / _PICTURES).is_dir():
         folder = _entry(root, names)
-        return _layout_of(folder) if folder else None
+        return _layout_of(folder) if folder and not _holds_labelled_pictures(root) else None
     pictures = _entry(root / _PICTURES, names)
     if pictures is None or not _holds_only_splits(root / _PICTURES):
         return None
@@ -228,6 +228,15 @@ def _split_layout(root: Path, split: str) -> Layout | None:
     spellings = (*names, *(f"instances_{name}.json" for name in names))
     labels = {kind: entry for kind, path in label_folders.items() if (entry := _entry(path, spellings))}
     return _from_label_folders(root, pictures, labels) if labels else None
+
+
+def _holds_labelled_pictures(folder: Path) -> bool:
+    """Directly, so that a subfolder named ``test`` is a part of this set and not its only split."""
+    files = sorted(path for path in folder.iterdir() if not path.name.startswith(".") and path.is_file())
+    pictures = {path.name: path for path in files if path.suffix.lower() in PICTURE_SUFFIXES}
+    sources = [path for path in files if pictures and path.suffix.lower() in POLYGON_SUFFIXES]
+    labels = [label for path in sources for label in _list_polygons(path, pictures, folder)]
+    return bool(pair(pictures, [], [label for label in labels if not label.is_foreign]).labelled)
 
 
 def _holds_only_splits(folder: Path) -> bool:

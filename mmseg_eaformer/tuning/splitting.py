@@ -60,15 +60,22 @@ def split_data(data: Path, record: RunRecord, say: Say) -> tuple[Subset, Subset]
         validation = Subset(surveys[1], list(range(len(surveys[1].pictures))))
     else:
         validation = _hold_out(pool, record, say)
+    return _training_subset(pool, validation, say), validation
+
+
+def _training_subset(pool: Survey, validation: Subset, say: Say) -> Subset:
+    held_out = validation.indices if validation.whole is pool else []
+    rest = [index for index in range(len(pool.pictures)) if index not in held_out]
+    if not any(pool.pictures[index].text for index in rest):
+        raise InputError(f"Every picture with text in {pool.dataset.place} is held out. Add others.")
     scored = {measured.picture_digest for measured in validation.survey.pictures}
-    indices = [index for index, measured in enumerate(pool.pictures) if measured.picture_digest not in scored]
-    if not any(pool.pictures[index].text for index in indices):
-        raise InputError(
-            f"Every picture with text in {pool.dataset.place} is also a validation picture. Add others."
-        )
-    if copies := len(pool.pictures) - len(indices) - (len(validation.indices) if len(surveys) == 1 else 0):
-        say(f"Training pictures left out as copies of validation pictures: {copies}.")
-    return Subset(pool, indices), validation
+    unseen = [index for index in rest if pool.pictures[index].picture_digest not in scored]
+    if not any(pool.pictures[index].text for index in unseen):  # a trial of whether the model learns at all
+        say("Training and validation have the same pictures, so the score says nothing about new ones.")
+        return Subset(pool, rest)
+    if len(unseen) < len(rest):
+        say(f"Training pictures left out as copies of validation pictures: {len(rest) - len(unseen)}.")
+    return Subset(pool, unseen)
 
 
 def _hold_out(pool: Survey, record: RunRecord, say: Say) -> Subset:

@@ -97,6 +97,13 @@ def test_held_out_pictures_that_are_gone(tmp_path, make_split):
         split_data(data, RunRecord("", 1, held_out=["Lost"]), said.append)
 
 
+def test_a_trial_on_the_validation_pictures_themselves_is_called_one(tmp_path, make_split, capsys):
+    for split in ("train", "val"):
+        make_split(tmp_path / split, ["Park"])
+    assert names_in(split_data(tmp_path, RunRecord("", 1), print)[0]) == ["Park"]
+    assert "the same pictures" in capsys.readouterr().out
+
+
 def test_no_validation_picture_is_trained_on(tmp_path, make_split):
     make_split(tmp_path / "train", ["Bank", "Park"])
     make_split(tmp_path / "valid", ["Park", "Taxi"])

@@ -170,11 +170,10 @@ def test_a_cvat_task_without_splits(tmp_path):
     assert np.array_equal(areas(tmp_path), [painted(BOXES["val"])])
 
 
-def test_a_subfolder_named_test_hides_no_picture(tmp_path):
-    put(
-        tmp_path,
-        {"images/a.jpg": None, "images/test/b.jpg": None, "labels/a.txt": "", "labels/test/b.txt": ""},
-    )
+@pytest.mark.parametrize(("pictures", "labels"), [("images/", "labels/"), ("", "")])
+def test_a_subfolder_named_test_hides_no_picture(tmp_path, pictures, labels):
+    for stem in ("a", "test/b"):
+        put(tmp_path, {f"{pictures}{stem}.jpg": None, f"{labels}{stem}.txt": ""})
     assert splits_of(tmp_path) == [None]
     assert len(areas(tmp_path)) == 2
 
