@@ -4,7 +4,7 @@
     python tools/score_erasing.py --photos DIR         # generated scenes over these photos without text
     python tools/score_erasing.py --jpeg               # generated print on white, saved as JPEG
 
-"left" counts the pixels that are more than --levels from the clean picture, as a share of those before erasing.
+"left" counts the pixels more than --levels from the clean picture, as a share of those before erasing.
 """
 
 import argparse

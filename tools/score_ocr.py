@@ -1,4 +1,4 @@
-"""Tesseract's character error rate on generated pages: as they are, after Sauvola's threshold, and after ours.
+"""Tesseract's character error rate on generated pages: as they are, after Sauvola, and after `bilevel`.
 
     python tools/score_ocr.py [--pages 8] [--seed 100]
 

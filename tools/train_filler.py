@@ -2,7 +2,8 @@
 
     python tools/train_filler.py --photos DIR --fonts DIR --drawings DIR -o OUT --minutes 15
 
-Run it again to go on after an interruption. The result belongs in eaformer/editing/. It needs torch 2.6 or newer.
+Run it again to go on after an interruption. The result belongs in eaformer/editing/.
+The export needs a recent torch; 2.13 was tried.
 """
 
 import argparse
@@ -19,11 +20,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from eaformer.editing.erasing import DEEPEST_HOLE
 from eaformer.editing.filler import STRIDE
 from eaformer.editing.interpolation import interpolate
 from eaformer.files import write_atomically
-from eaformer.images.morphology import dilate, dilate_round
+from eaformer.images.morphology import dilate_round
 from eaformer.images.pictures import find_pictures, read_picture
 from eaformer.synthesis.generator import SceneGenerator, sample_seed
 
@@ -79,7 +79,7 @@ def enlarged(x: Tensor, factor: int) -> Tensor:
 
 
 class Examples:
-    """Holes in the shape of generated text, over photos, generated scenes without their text, and line art."""
+    """Holes in the shape of generated text, over photos, scenes without their text, and line art."""
 
     def __init__(
         self, photos: Path, fonts: Path | None, drawings: Path | None, scenes: int, seed: int
@@ -121,7 +121,7 @@ class Examples:
             hole = dilate_round(
                 np.ascontiguousarray(self._crop(self.letters)), self.rng.choice([1, 2, 2, 3, 4, 6])
             )
-            if 0.08 < hole.mean() < 0.7 and dilate(~hole, DEEPEST_HOLE + 2).all():
+            if 0.08 < hole.mean() < 0.7:
                 return hole
 
     def _example(self) -> np.ndarray:

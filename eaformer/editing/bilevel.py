@@ -1,7 +1,7 @@
 """Black on white, for OCR.
 
-The model says where the text is, and the picture says where each stroke's edge lies. A pixel is ink when it is far
-enough on the way from the paper round it to the ink near it, so shadows and faded lines make no difference.
+The model says where the text is, and the picture says where each stroke's edge lies. A pixel is ink when it
+is far enough on the way from the paper round it to the ink near it, so shadows and fading do not matter.
 """
 
 import cv2
@@ -17,8 +17,8 @@ _REACH = 2  # pixels round such pixels in which ink is looked for
 _INK_SEARCH = 15  # pixels a side in which the darkest pixel shows the ink's colour
 _SOLID = 3  # pixels: this deep inside a stroke, the model's word stands
 _LEAST_CONTRAST = 12  # levels
-# Chosen by Tesseract's errors (tools/score_ocr.py). Half way, the usual threshold, breaks hairlines. A lower one
-# alone closes the eye of an e, which unsharp masking opens again.
+# Chosen by Tesseract's errors (tools/score_ocr.py). Half way, the usual threshold, breaks hairlines. A lower
+# one alone closes the eye of an e, which unsharp masking opens again.
 _THRESHOLD = 0.3
 _SHARPENING, _BLUR = 1.5, 1.0  # the amount, and sigma in pixels
 

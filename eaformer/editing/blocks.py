@@ -50,7 +50,7 @@ def find_blocks(mask: np.ndarray, margin: int, margin_in_sizes: float = 0) -> It
 
 
 def tiles_of(mask: np.ndarray, margin: int) -> Iterator[tuple[Box, np.ndarray]]:
-    """Boxes of a bounded size that cover a boolean mask with a margin, each with its own share of the mask."""
+    """Boxes of a bounded size that cover a boolean mask with a margin, each with its share of the mask."""
     cuts = (np.linspace(0, side, math.ceil(side / _TILE) + 1).astype(int).tolist() for side in mask.shape)
     for rows, columns in product(*(list(map(slice, cut, cut[1:])) for cut in cuts)):
         left, top, width, height = cv2.boundingRect(mask[rows, columns].view(np.uint8))

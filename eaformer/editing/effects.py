@@ -11,6 +11,8 @@ from .styles import WIDEST_EFFECT, cast_rays, effect_width, is_plain, shadow_shi
 
 _RIM = 1.5  # pixels: the eight neighbours, which anti-aliasing always reaches
 _SAFETY = (1.0, 0.02)  # pixels and letter sizes more, where the ground is too busy to show an effect's end
+_PAST_RIM = (2.5, 4)  # pixels from the letters
+_HINTED_SHARE = 0.15  # of that band, which even a short shadow covers
 _FEWEST_PIXELS = 40  # a smaller speck has too short an edge to show a style
 
 
@@ -20,7 +22,7 @@ def find_effects(pixels: np.ndarray, mask: np.ndarray, hint: np.ndarray | None =
     Args:
         pixels: Grey, RGB or RGBA, of 8 or 16 bits.
         mask: Not 0 on the letters.
-        hint: A model's log-odds that a letter changed each pixel. It counts only next to the letters of ``mask``.
+        hint: A model's log-odds that a letter changed each pixel. It counts only next to ``mask``.
     """
     all_letters = mask > 0
     found = all_letters.copy()
@@ -29,25 +31,23 @@ def find_effects(pixels: np.ndarray, mask: np.ndarray, hint: np.ndarray | None =
         crop = np.ascontiguousarray(
             crop if crop.dtype == np.uint8 else (crop // level_of(crop)).astype(np.uint8)
         )
-        distance = _distance_from_effects(crop, letters, size, None if hint is None else hint[box] > 0)
+        to_letters = distance_to(letters)
+        distance = _with_measured_effects(crop, letters, to_letters, size)
+        if hint is not None and (hinted := _hinted_effects(hint[box] > 0, to_letters, size)) is not None:
+            distance = np.minimum(distance, distance_to(hinted) - 1)
         changed = changed_on_flat_ground(crop, distance, size, all_letters[box])
         found[box] |= distance <= _SAFETY[0] + _SAFETY[1] * size if changed is None else changed
     return found.view(np.uint8) * np.uint8(255)
 
 
-def _distance_from_effects(
-    pixels: np.ndarray, letters: np.ndarray, size: float, hinted: np.ndarray | None
+def _with_measured_effects(
+    pixels: np.ndarray, letters: np.ndarray, distance: np.ndarray, size: float
 ) -> np.ndarray:
-    """How far each pixel lies outside the letters with their outline, glow and shadow. Negative inside."""
+    """From the distance to the letters, that to their outline, glow and shadow. It is negative inside."""
 
     def from_rim_of(shape: np.ndarray, distance: np.ndarray) -> np.ndarray:
         return distance - max(effect_width(pixels, cast_rays(shape), distance, size) + 0.5, _RIM)
 
-    distance = distance_to(letters)
-    if hinted is not None:
-        near = distance <= WIDEST_EFFECT[0] + WIDEST_EFFECT[1] * size
-        shape = touching(hinted & near | letters, letters)
-        return from_rim_of(shape, distance_to(shape))
     if np.count_nonzero(letters) < _FEWEST_PIXELS or is_plain(pixels, distance):
         return distance - _RIM
     distance = from_rim_of(letters, distance)
@@ -57,6 +57,18 @@ def _distance_from_effects(
         return distance
     shape = _swept(outlined, *shift)
     return np.minimum(distance, from_rim_of(shape, distance_to(shape)))
+
+
+def _hinted_effects(hinted: np.ndarray, distance: np.ndarray, size: float) -> np.ndarray | None:
+    """The letters with the hinted pixels that hang on them, unless those are no more than a rim.
+
+    A hint is too coarse for a rim, and would cut into a balloon's line.
+    """
+    band = (distance > _PAST_RIM[0]) & (distance <= _PAST_RIM[1])
+    if np.count_nonzero(hinted & band) <= _HINTED_SHARE * np.count_nonzero(band):
+        return None
+    letters = distance == 0
+    return touching(hinted & (distance <= WIDEST_EFFECT[0] + WIDEST_EFFECT[1] * size) | letters, letters)
 
 
 def _swept(shape: np.ndarray, x: int, y: int) -> np.ndarray:

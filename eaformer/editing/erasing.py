@@ -1,6 +1,6 @@
 """Filling a hole with what surrounds it.
 
-Each line of text gets the first of these that suits it: the flat or shaded ground that its surroundings lie on,
+Each line of text gets the first of these that suits it: the flat or shaded ground round it,
 a copy of a repeating pattern, or interpolation, which a small network corrects where there are edges.
 """
 
@@ -23,12 +23,14 @@ from .patterns import continue_pattern
 # A float32 (height, width, channels) picture from 0 to 255 and its boolean hole, to the filled picture.
 Fill = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
-CONTEXT = 20  # pixels round a hole that a fill sees
-DEEPEST_HOLE = 14  # pixels from its edge; a deeper one is filled at a smaller scale
+_CONTEXT = 20  # pixels round a hole that a fill sees
+_DEEPEST_HOLE = 20  # pixels from its edge; a deeper one is filled at a smaller scale
 _ON_GROUND = 2.5  # levels: rounding, and what is left of JPEG's ringing
 _RINGING = 40  # levels
+_EXACT_SHARE, _SPECKLED_SHARE = 0.4, 0.1  # of the pixels round a hole, on a plain ground saved as JPEG
 _EDGE = 6  # levels from the local mean, which noise seldom reaches
-_EDGY_SHARE = 0.02
+_EDGY_SHARE = 0.02  # of the pixels round a hole, above which the network has work
+_PATTERNED_SHARE = 0.05  # of them that are off the ground, above which a pattern is looked for
 
 
 def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.ndarray:
@@ -42,9 +44,9 @@ def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.
     if hole.shape != pixels.shape[:2]:
         raise InputError(f"The mask's shape is {hole.shape}, and the picture's {pixels.shape[:2]}.")
     erased, unknown = np.atleast_3d(pixels.copy()), hole > 0
-    for box, own, _ in find_blocks(unknown.copy(), 2 * CONTEXT):
+    for box, own, _ in find_blocks(unknown.copy(), 2 * _CONTEXT):
         _fill_exactly(erased[box], unknown[box], own)
-    for box, own, _ in find_blocks(unknown.copy(), CONTEXT, 0.1):
+    for box, own, _ in find_blocks(unknown.copy(), _CONTEXT, 0.1):
         _fill_at_its_scale(erased[box], unknown[box], own, fill or learned_fill)
         add_grain(erased[box], unknown[box], own)
         unknown[box] &= ~own
@@ -52,7 +54,7 @@ def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.
 
 
 def learned_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """Interpolation, whose colours the network corrects if edges meet the hole and ONNX Runtime is installed."""
+    """Interpolation, corrected by the network if edges meet the hole and ONNX Runtime is installed."""
     filled = interpolate(picture, hole)
     ring = sample(dilate(hole, 2) & ~hole)
     detail = largest_channel(np.abs(filled[ring] - cv2.blur(filled, (7, 7)).reshape(filled.shape)[ring]))
@@ -62,7 +64,7 @@ def learned_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
 
 
 def _fill_exactly(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> None:
-    """Fills the parts of ``hole`` that lie on a smooth ground or a pattern, and clears them in ``unknown``."""
+    """Fills the parts of ``hole`` that are on smooth ground or a pattern, and clears them in ``unknown``."""
     ring = dilate(hole, 1) & ~unknown
     if not ring.any():
         return
@@ -71,7 +73,8 @@ def _fill_exactly(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> 
     errors = largest_channel(np.abs(pixels[rows, columns] - ground.at(rows, columns))) / level_of(pixels)
     if np.mean(errors < _ON_GROUND) > 0.5:
         # Specks on a ground of one exact colour are the ringing of other art, which is not to be spread.
-        is_speckled = np.mean(errors == 0) > 0.4 and np.mean((errors > 0) & (errors < 2 * _ON_GROUND)) > 0.1
+        is_faint = (errors > 0) & (errors < 2 * _ON_GROUND)
+        is_speckled = np.mean(errors == 0) > _EXACT_SHARE and np.mean(is_faint) > _SPECKLED_SHARE
         off_ground = ring & (
             ground.distance(pixels) > int((_RINGING if is_speckled else _ON_GROUND) * level_of(pixels))
         )
@@ -79,11 +82,11 @@ def _fill_exactly(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> 
         for channel, plane in enumerate(ground.planes(pixels)):
             np.copyto(pixels[..., channel], plane, where=explained)
         unknown &= ~explained
-    if np.mean(errors > 2 * _EDGE) > 0.1:
+    if np.mean(errors > 2 * _EDGE) > _PATTERNED_SHARE and (unknown & hole).any():
         # A dot of screentone may lie wholly under a small hole, so the pattern overrules the ground.
         before = unknown.copy()
         unknown |= hole
-        continue_pattern(pixels, unknown, hole, dilate(hole, 3) & ~unknown)
+        continue_pattern(pixels, unknown, hole, dilate(hole, 2) & ~unknown)
         unknown &= before
 
 
@@ -94,7 +97,7 @@ def _fill_at_its_scale(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray
     depth = cv2.minMaxLoc(cv2.distanceTransform(unknown.view(np.uint8), cv2.DIST_C, 3), hole.view(np.uint8))[
         1
     ]
-    if (reduction := math.ceil(depth / DEEPEST_HOLE)) == 1:
+    if (reduction := math.ceil(depth / _DEEPEST_HOLE)) == 1:
         _fill_in_tiles(pixels, unknown, hole, fill)
         return
     small, small_hole = _reduced(pixels, unknown, reduction)
@@ -121,7 +124,7 @@ def _reduced(pixels: np.ndarray, unknown: np.ndarray, reduction: int) -> tuple[n
 def _fill_in_tiles(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray, fill: Fill) -> None:
     """Each tile sees what the tiles before it filled, so they meet without a seam."""
     unknown, level = unknown.copy(), level_of(pixels)
-    for box, own in tiles_of(hole, CONTEXT):
+    for box, own in tiles_of(hole, _CONTEXT):
         filled = fill(pixels[box].astype(np.float32) / level, np.ascontiguousarray(unknown[box]))
         y, x = np.nonzero(own)
         pixels[box][y, x], unknown[box][y, x] = rounded(filled[y, x] * level, pixels), False

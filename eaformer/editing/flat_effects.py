@@ -28,8 +28,8 @@ def changed_on_flat_ground(
 ) -> np.ndarray | None:
     """The pixels that letters of this size changed, or ``None`` where their ground is not flat.
 
-    ``distance`` is at most 0 on the letters and on the effects that their shape gave away. ``all_letters`` also
-    holds those of neighbouring blocks, which are neither ground nor art.
+    ``distance`` is at most 0 on the letters and on the effects that their shape gave away. ``all_letters``
+    also holds those of neighbouring blocks, which are neither ground nor art.
     """
     reach = max(RINGING, _REACH * size)
     known, beyond = distance <= 0, distance > reach
@@ -50,7 +50,7 @@ def changed_on_flat_ground(
     lines, dots = _lines_and_dots(strong, rim, beyond, size)
     if (outline := _outline_on_screentone(lines, dots, distance, size, reach)) is not None:
         return distance <= outline
-    # Ringing links everything. Without it, a dot with a faint link to a letter is a part that the mask missed.
+    # Ringing links everything. Without it, a dot with a faint link to a letter is a part that was missed.
     art = lines | dots if has_ringing else lines
     rest = differs & outside & ~dilate(art, 1)
     # A faint mark that leads away from the letters is a pale line or panel.
@@ -61,7 +61,9 @@ def changed_on_flat_ground(
     own = touching(rest & ~art, rim)
     if noise:  # which hides the end of a soft edge
         return known | own | rim & ~dilate(art, 1)
-    return (known if (art & rim).any() else known & differs) | own
+    # Next to art, a pixel of the ground's colour may be an outline that hides more of it.
+    hides_art = (art & rim).any() or (dots & (distance <= _NEAR)).any()
+    return (known if hides_art else known & (apart > 0)) | own
 
 
 def _lines_and_dots(

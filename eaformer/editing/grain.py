@@ -15,7 +15,7 @@ _FIRST_SHIFT = 9  # pixels
 
 
 def add_grain(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> None:
-    """Adds to the filled ``hole`` of ``pixels`` the fine detail in brightness from outside ``unknown`` nearby."""
+    """Adds to the filled ``hole`` the fine detail in brightness of nearby pixels that are not ``unknown``."""
     colours, level = min(pixels.shape[2], 3), level_of(pixels)
     grey = cv2.transform(pixels, (np.arange(pixels.shape[2]) < colours)[None] / colours)
     grey = grey if level == 1 else cv2.convertScaleAbs(grey, alpha=1 / level)

@@ -12,7 +12,7 @@ _PROMINENCE_COST = 2  # so that two specks of a texture, alike by chance, do not
 
 
 def smooth_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
-    """A float32 (height, width, channels) picture with a membrane over its hole, by push-pull interpolation."""
+    """A float32 (height, width, channels) picture with its hole filled by push-pull interpolation."""
     # Only the pixels next to the hole count, or a dark line a little further off would tint the fill.
     ring = (dilate(hole, 1) & ~hole).astype(np.float32)
     membrane = _pull(picture * _spread(ring, picture), ring).reshape(picture.shape)
@@ -24,7 +24,7 @@ def _spread(plane: np.ndarray, like: np.ndarray) -> np.ndarray:
 
 
 def _pull(weighted: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The colours that ``weighted`` holds times ``weights``, with what is missing taken from a coarser level."""
+    """``weighted`` holds colours times ``weights``. What is missing is taken from a coarser level."""
     height, width = weights.shape
     if weights.min() >= 1 or max(height, width) == 1:
         return weighted / _spread(weights.clip(1e-12), weighted)
@@ -51,7 +51,7 @@ def _along_rows(picture: np.ndarray, blurred: np.ndarray, hole: np.ndarray) -> t
     first, last = both = picture[rows, ends]
     bends = np.abs(picture[rows, beyond] - both) * ~hole[rows, beyond, None]
     roughness = largest_channel(np.abs(first - last) + bends[0] + bends[1])
-    # Where a line crosses a flat ground, both directions are smooth. The line wins, since both its ends stand out.
+    # Where a line crosses a flat ground, both directions are smooth. The line wins: its ends stand out.
     prominence = np.minimum(*largest_channel(np.abs(both - blurred[rows, ends])))
     prominence = (prominence - _PROMINENCE_COST * roughness).clip(0)
     weights = ((_ROUGHNESS + prominence) / (roughness + _NOISE)) ** 2 * ((starts > 0) & (stops < width))

@@ -1,7 +1,8 @@
 """Text as a layer of its own.
 
-A pixel on a letter's edge is a mix, ``coverage * ink + (1 - coverage) * ground``. Ink and ground are carried to it
-from either side, which leaves the coverage as the one unknown. The layer holds the ink, and so none of the ground.
+A pixel on a letter's edge is a mix, ``coverage * ink + (1 - coverage) * ground``. Ink and ground are
+interpolated from either side, which leaves the coverage as the one unknown. The layer holds the ink's colour,
+and so none of the ground's.
 """
 
 import cv2
@@ -45,7 +46,7 @@ def _unmixed(
     """(wanted pixels, 4): the ink's colour and opacity, from 0 to 1."""
     ground = smooth_fill(premultiplied, mixed)
     border = letters & dilate(~letters, 1)
-    candidates = letters & ~(border & dilate(letters & ~border, 1))  # a thin stroke is all border
+    candidates = letters & ~(border & dilate(letters & ~border, _EDGE))  # a thin stroke is all border
     contrast = largest_channel(np.abs(premultiplied - ground)) * candidates
     is_pure = candidates & (contrast >= _PURE * cv2.dilate(contrast, np.ones((_INK_SEARCH,) * 2, np.uint8)))
     is_pure |= ~dilate(~letters, _EDGE)
@@ -60,6 +61,6 @@ def _unmixed(
     is_mix &= squared_span > _LEAST_CONTRAST**2
     coverage = np.where(is_mix & (inside | (coverage > _HAZE)), coverage, inside)
     # Next to pure ink, though, an odd colour on the border comes from a ground that changes there.
-    has_own_colour = inside & ~is_mix & ~(border & dilate(is_pure, 1))[wanted]
+    has_own_colour = inside & ~is_mix & ~(border & dilate(is_pure, _EDGE))[wanted]
     ink[has_own_colour] = seen[has_own_colour]
     return np.column_stack([ink[:, :3] / ink[:, 3:].clip(1e-6), coverage * ink[:, 3]])

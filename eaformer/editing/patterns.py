@@ -3,20 +3,21 @@
 import cv2
 import numpy as np
 
-from .ground import largest_channel, level_of, sample
+from .ground import largest_channel, level_of, median, sample
 
 _WINDOW = 160  # pixels a side in which the period is measured
-_LONGEST_PERIOD = 24
+_SHORTEST_PERIOD, _LONGEST_PERIOD = 4, 24  # pixels; a finer pattern repeats at a multiple too
 _DETAIL = 9  # pixels a side of the mean that is taken off, so that shading does not pass for a pattern
 _LEAST_CONTRAST = 4  # levels
 _LEAST_CORRELATION = 0.8
 _SHIFTS = 12
-_MOST_MISMATCH = 0.3  # of the pattern's own contrast
+_MOST_MISMATCH = 0.4  # of the pattern's own contrast
+_LEAST_COMPARED = 0.2  # of the ring round the hole
 _MOST_ROUNDS = 64  # each reaches a period deeper into the hole
 
 
 def _periods(pixels: np.ndarray, unknown: np.ndarray, centre: tuple[int, int]) -> tuple[np.ndarray, float]:
-    """The shifts in y and x under which the picture round ``centre`` repeats, best first, and its contrast."""
+    """The shifts in y and x at which the picture round ``centre`` repeats, best first, and its contrast."""
     window = tuple(slice(start := max(at - _WINDOW // 2, 0), start + _WINDOW) for at in centre)
     known = (~unknown[window]).astype(np.float32)
     grey = pixels[window][..., :3].astype(np.float32) @ np.full(min(pixels.shape[2], 3), 1, np.float32)
@@ -40,17 +41,15 @@ def _periods(pixels: np.ndarray, unknown: np.ndarray, centre: tuple[int, int]) -
     pairs = autocorrelation(known)
     scores = autocorrelation(detail) / np.maximum(pairs, pairs.max() / 4)
     scores /= scores[_LONGEST_PERIOD, _LONGEST_PERIOD]
-    scores[_LONGEST_PERIOD, _LONGEST_PERIOD] = 1.001
     peaks = np.argwhere(
         (scores > _LEAST_CORRELATION) & (scores >= cv2.dilate(scores, np.ones((3, 3))) - 1e-2)
     )
-    best = np.argsort(-scores[tuple(peaks.T)], kind="stable")[: _SHIFTS + 1]
-    shifts = peaks[best] - _LONGEST_PERIOD
-    return shifts[np.abs(shifts).max(axis=1) > 1], contrast
+    shifts = peaks[np.argsort(-scores[tuple(peaks.T)], kind="stable")] - _LONGEST_PERIOD
+    return shifts[np.abs(shifts).max(axis=1) >= _SHORTEST_PERIOD][:_SHIFTS], contrast
 
 
 def continue_pattern(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray, ring: np.ndarray) -> None:
-    """Fills ``hole`` in ``pixels`` if the ``ring`` round it repeats, and clears what it filled in ``unknown``."""
+    """Fills ``hole`` if the ``ring`` round it repeats, and clears what it filled in ``unknown``."""
     rows, columns = sample(ring)
     shifts, contrast = _periods(pixels, unknown, (rows[len(rows) // 2], columns[len(rows) // 2]))
 
@@ -61,14 +60,20 @@ def continue_pattern(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray, 
         usable[usable] = ~unknown[y[usable], x[usable]]
         return usable, y[usable], x[usable]
 
-    def mismatch(shift: np.ndarray) -> float:
-        usable, y, x = sources(rows, columns, shift)
-        errors = largest_channel(
-            np.abs(pixels[y, x].astype(np.float32) - pixels[rows[usable], columns[usable]])
-        )
-        return float(errors.mean()) / level_of(pixels) if usable.mean() > 0.1 else np.inf
+    colours = pixels[rows, columns].astype(np.float32)
 
-    good = [shift for shift in shifts if mismatch(shift) < _MOST_MISMATCH * contrast]
+    def repeats(shift: np.ndarray) -> bool:
+        usable, y, x = sources(rows, columns, shift)
+        if usable.mean() < _LEAST_COMPARED:
+            return False
+        mismatch, spread = (
+            largest_channel(np.abs(colours[usable] - other)).mean() / level_of(pixels)
+            for other in (pixels[y, x], median(colours))
+        )
+        # The ring itself must have the pattern, which it has not in a balloon that lies on screentone.
+        return min(spread, contrast) > max(mismatch / _MOST_MISMATCH, _LEAST_CONTRAST)
+
+    good = list(filter(repeats, shifts))
     if not good:
         return
     rows, columns = np.nonzero(hole)

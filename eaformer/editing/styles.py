@@ -1,6 +1,6 @@
 """Measuring a text's outline, glow and shadow, on any ground.
 
-An effect follows the letters' shape and the ground does not. So rays are cast outward from the letters' edges,
+An effect follows the letters' shape and the ground does not. So rays are cast outward from their edges,
 and an effect is a change that most rays meet at the same distance, whichever way they point.
 """
 
