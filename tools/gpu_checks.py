@@ -40,7 +40,9 @@ class Checks:
 
     def __init__(self, args: argparse.Namespace) -> None:
         self.args, self.is_textseg = args, (args.data / "split.json").exists()
-        self.arch, self.side, self.steps = ("b0", 128, 2) if args.dry_run else (args.arch, 1024, args.steps)
+        self.arch: str = "b0" if args.dry_run else args.arch
+        self.steps: int = 2 if args.dry_run else args.steps
+        self.side = 128 if args.dry_run else 1024
         self.environment = {**os.environ, "EAFORMER_DATA": str(args.data)}
         if args.dry_run:
             self.environment["CUDA_VISIBLE_DEVICES"] = ""
@@ -162,7 +164,8 @@ def main() -> None:
         "A dry run on the CPU, whose figures mean nothing" if args.dry_run else torch.cuda.get_device_name()
     )
     print(f"{hardware}; torch {torch.__version__}, mmseg {mmseg.__version__}")
-    checks, failed = Checks(args), []
+    checks = Checks(args)
+    failed: list[str] = []
     checks.deadline = time.monotonic()
     for name in args.checks:
         checks.deadline += 60 * _MINUTES[name]

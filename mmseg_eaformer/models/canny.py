@@ -20,7 +20,7 @@ _JUMPS = 3  # in each step of hysteresis; each halves the longest chain of links
 
 def canny_of_picture(picture: np.ndarray, low: float, high: float) -> np.ndarray:
     """(H, W, 3) uint8 -> (H, W) uint8, with 1 on edges."""
-    return cv2.Canny(picture, low, high) & 1
+    return np.bitwise_and(cv2.Canny(picture, low, high), 1)
 
 
 def opencv_canny(pixels: Tensor, low: float, high: float, sizes: Sizes | None = None) -> Tensor:
