@@ -44,7 +44,7 @@ def pairs_in(folder: Path) -> Iterator[Pair]:
         clean, mask = (next((folder / part).glob(f"{path.stem}.*"), None) for part in ("clean", "masks"))
         if clean is None:
             raise SystemExit(f"{folder / 'clean'} has no picture called {path.stem}.")
-        yield Pair(read_picture(path), read_picture(clean), mask and read_picture(mask)[..., 0] > 0)
+        yield Pair(read_picture(path), read_picture(clean), read_picture(mask)[..., 0] > 0 if mask else None)
 
 
 def scenes(photos: Path, count: int, seed: int) -> Iterator[Pair]:
@@ -52,6 +52,7 @@ def scenes(photos: Path, count: int, seed: int) -> Iterator[Pair]:
     for index in range(count):
         kind = KINDS_OVER_PHOTOS[index % len(KINDS_OVER_PHOTOS)]
         scene = generator.generate(sample_seed(seed, index), False, with_clean=True, kind=kind)
+        assert scene.clean is not None
         yield Pair(scene.image, scene.clean, scene.mask > 0)
 
 
@@ -64,7 +65,7 @@ def jpeg_prints(count: int, seed: int) -> Iterator[Pair]:
                 drawn, line, (20, 60 + 45 * row), cv2.FONT_HERSHEY_DUPLEX, scale, (0, 0, 0), 2, cv2.LINE_AA
             )
         encoded = cv2.imencode(".jpg", drawn, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(40, 96))])[1]
-        yield Pair(cv2.imdecode(encoded, cv2.IMREAD_COLOR), white, drawn[..., 0] < 128)
+        yield Pair(np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR)), white, drawn[..., 0] < 128)
 
 
 def fixed_margin(mask: np.ndarray) -> np.ndarray:

@@ -47,7 +47,7 @@ def draw_page(condition: str, font: str, rng: np.random.Generator) -> tuple[np.n
         (page + rng.normal(0, 4 if condition == "shadowed" else 2, page.shape)).clip(0, 255).astype(np.uint8)
     )
     encoded = cv2.imencode(".jpg", noisy, [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
-    return cv2.imdecode(encoded, cv2.IMREAD_COLOR), " ".join(lines)
+    return np.asarray(cv2.imdecode(encoded, cv2.IMREAD_COLOR)), " ".join(lines)
 
 
 def pages(count: int, seed: int) -> Iterator[tuple[str, np.ndarray, str]]:

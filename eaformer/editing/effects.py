@@ -1,16 +1,20 @@
 """Finding all that letters changed in a picture: fill, outline, shadow, glow, soft rim and JPEG's ringing."""
 
+import math
+
 import cv2
 import numpy as np
 
 from .blocks import find_blocks
 from .flat_effects import RINGING, changed_on_flat_ground
 from .ground import level_of
-from .letters import distance_to, touching
+from .letters import any_within, distance_to, touching
 from .styles import WIDEST_EFFECT, cast_rays, effect_width, is_plain, shadow_shift
 
 _RIM = 1.5  # pixels: the eight neighbours, which anti-aliasing always reaches
 _SAFETY = (1.0, 0.02)  # pixels and letter sizes more, where the ground is too busy to show an effect's end
+_LARGEST_BLOCK = 1_000_000  # pixels; huge letters are examined at a smaller scale, which bounds the memory
+_SMALLEST_REDUCED = 48  # pixels: the least size that this leaves them
 _PAST_RIM = (2.5, 4)  # pixels from the letters
 _HINTED_SHARE = 0.15  # of that band, which even a short shadow covers
 _FEWEST_PIXELS = 40  # a smaller speck has too short an edge to show a style
@@ -27,17 +31,31 @@ def find_effects(pixels: np.ndarray, mask: np.ndarray, hint: np.ndarray | None =
     all_letters = mask > 0
     found = all_letters.copy()
     for box, letters, size in find_blocks(all_letters, WIDEST_EFFECT[0] + RINGING, WIDEST_EFFECT[1]):
-        crop = np.atleast_3d(pixels[box])
-        crop = np.ascontiguousarray(
-            crop if crop.dtype == np.uint8 else (crop // level_of(crop)).astype(np.uint8)
-        )
-        to_letters = distance_to(letters)
-        distance = _with_measured_effects(crop, letters, to_letters, size)
-        if hint is not None and (hinted := _hinted_effects(hint[box] > 0, to_letters, size)) is not None:
-            distance = np.minimum(distance, distance_to(hinted) - 1)
-        changed = changed_on_flat_ground(crop, distance, size, all_letters[box])
-        found[box] |= distance <= _SAFETY[0] + _SAFETY[1] * size if changed is None else changed
+        hinted = np.zeros_like(letters) if hint is None else hint[box] > 0
+        crop, flags = pixels[box], [letters, all_letters[box], hinted]
+        scale = max(math.sqrt(_LARGEST_BLOCK / letters.size), _SMALLEST_REDUCED / size)
+        if scale >= 1:
+            found[box] |= _changed(crop, size, *flags)
+        else:
+            small = [math.ceil(side * scale) for side in letters.shape[::-1]]
+            crop = cv2.resize(crop, small, interpolation=cv2.INTER_AREA)
+            changed = _changed(crop, size * scale, *(any_within(each, small) for each in flags))
+            found[box] |= cv2.resize(changed * np.uint8(255), letters.shape[::-1]) > 0
     return found.view(np.uint8) * np.uint8(255)
+
+
+def _changed(
+    pixels: np.ndarray, size: float, letters: np.ndarray, all_letters: np.ndarray, hinted: np.ndarray
+) -> np.ndarray:
+    """What the letters of one block changed."""
+    if pixels.dtype != np.uint8:
+        pixels = cv2.convertScaleAbs(pixels, alpha=1 / level_of(pixels))
+    pixels, to_letters = np.ascontiguousarray(np.atleast_3d(pixels)), distance_to(letters)
+    distance = _with_measured_effects(pixels, letters, to_letters, size)
+    if hinted.any() and (shape := _hinted_effects(hinted, to_letters, size)) is not None:
+        distance = np.minimum(distance, distance_to(shape) - 1)
+    changed = changed_on_flat_ground(pixels, distance, size, all_letters)
+    return distance <= _SAFETY[0] + _SAFETY[1] * size if changed is None else changed
 
 
 def _with_measured_effects(
@@ -77,6 +95,6 @@ def _swept(shape: np.ndarray, x: int, y: int) -> np.ndarray:
     while done < steps:  # each round doubles the way
         more = min(done + 1, steps - done)
         move = np.array([[1, 0, x * more / steps], [0, 1, y * more / steps]])
-        swept = swept | cv2.warpAffine(swept, move, shape.shape[::-1], flags=cv2.INTER_NEAREST)
+        swept = np.maximum(swept, cv2.warpAffine(swept, move, shape.shape[::-1], flags=cv2.INTER_NEAREST))
         done += more
     return swept.view(bool)

@@ -17,7 +17,7 @@ from .filler import corrected, open_filler
 from .grain import add_grain
 from .ground import fit_ground, largest_channel, level_of, rounded, sample
 from .interpolation import interpolate
-from .letters import touching
+from .letters import any_within, touching
 from .patterns import continue_pattern
 
 # A float32 (height, width, channels) picture from 0 to 255 and its boolean hole, to the filled picture.
@@ -111,7 +111,7 @@ def _reduced(pixels: np.ndarray, unknown: np.ndarray, reduction: int) -> tuple[n
     """A smaller picture and its hole, whose edge has the colours of the large hole's own edge."""
     width, height = (math.ceil(side / reduction) for side in unknown.shape[::-1])
     small = np.atleast_3d(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA))
-    small_hole = cv2.resize(unknown * np.uint16(65535), (width, height), interpolation=cv2.INTER_AREA) > 0
+    small_hole = any_within(unknown, (width, height))
     rows, columns = np.divmod(np.flatnonzero(dilate(unknown, 1) & ~unknown), unknown.shape[1])
     cells = (2 * rows + 1) * height // (2 * unknown.shape[0]) * width
     cells += (2 * columns + 1) * width // (2 * unknown.shape[1])

@@ -43,7 +43,9 @@ def changed_on_flat_ground(
     if noise > _NOISIEST or median(apart[near]) > _PALE:
         return None
     differs, strong = apart > 1 + _NOISE_LIMIT * noise, (apart > _STRONG) & outside
-    is_speck = differs[near] & ~strong[near] & (cv2.erode(apart, None)[near] < apart[near] / 2)
+    is_speck = (
+        differs[near] & ~strong[near] & (cv2.erode(apart, np.ones((3, 3), np.uint8))[near] < apart[near] / 2)
+    )
     has_ringing = np.mean(is_speck) > _SPECKLED
     rim = dilate(known, 1)
 

@@ -1,6 +1,6 @@
-"""The connected pieces of a mask."""
+"""The connected pieces of a mask, and the boxes round them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import cv2
@@ -54,9 +54,14 @@ def distance_to(mask: np.ndarray) -> np.ndarray:
     return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
 
 
+def any_within(mask: np.ndarray, size: Sequence[int]) -> np.ndarray:
+    """A boolean mask at a smaller width and height, true wherever any of it was."""
+    return cv2.resize(mask * np.uint16(65535), size, interpolation=cv2.INTER_AREA) > 0
+
+
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The pieces of a boolean mask that have a pixel among the seeds."""
     count, numbers = cv2.connectedComponents(mask.view(np.uint8))
     is_kept = np.zeros(count, bool)
     is_kept[numbers[seeds & mask]] = True
-    return is_kept.take(numbers)
+    return np.take(is_kept, np.asarray(numbers, np.int32))

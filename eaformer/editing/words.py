@@ -183,7 +183,7 @@ def _words_by_shape(mask: np.ndarray, logits: np.ndarray) -> list[Word]:
 def _word_of_core(box: Box, own: np.ndarray, logits: np.ndarray) -> Word:
     """The band is the convex hull of each stretch of the word, so it follows a curve and spans any gap."""
     points = cv2.findNonZero(own.view(np.uint8)).reshape(-1, 2)
-    along = cv2.PCACompute(points.astype(np.float32), None)[1][0]
+    along = cv2.PCACompute(points.astype(np.float32), np.empty(0))[1][0]
     stretches = np.array_split(points[np.argsort(points @ along)], min(_STRETCHES, len(points)))
     band = np.zeros(own.shape, np.uint8)
     for start in range(max(len(stretches) - 1, 1)):

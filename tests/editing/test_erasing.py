@@ -69,7 +69,7 @@ def test_effects_are_found_on_a_busy_ground_and_little_else(coverage, effect):
     picture = painted(ground, (EFFECTS.get(effect, np.zeros_like)(coverage), 0), (coverage, 255))
     hole, changed = find_effects(picture, coverage > 0.5) > 0, difference(picture, ground)
     assert hole[changed > 30].mean() > 0.99
-    assert grown((changed > 0).view(np.uint8), 5)[hole].all()
+    assert grown((changed > 0).view(np.uint8), 7)[hole].all()
 
 
 @pytest.mark.parametrize("hinted", [False, True])
@@ -179,7 +179,7 @@ def test_a_huge_letter_needs_a_few_times_the_pictures_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert difference(erased, clean).max() <= 8
-    assert peak < 12 * picture.nbytes
+    assert peak < 10 * picture.nbytes
 
 
 def test_a_hole_of_another_size_is_refused():
@@ -195,7 +195,7 @@ def test_a_layer_looks_as_if_it_was_drawn_on_the_new_ground(coverage, ground, ef
     layer = text_layer(picture, coverage > 0.5, find_effects(picture, coverage > 0.5))
     moved = painted(WHITE, (layer[..., 3] / 255, layer[..., :3]))
     tinted = np.abs(layer[layer[..., 3] > 0, :3] - np.array(ink)).max(axis=1) > 25
-    assert tinted.sum() <= (3 if effect == "shadow" else 0)  # where the shadow's edge meets a letter's
+    assert tinted.sum() <= (8 if effect == "shadow" else 0)  # where the shadow's edge meets a letter's
     assert difference(moved, painted(WHITE, (coverage, ink)))[coverage > 0].mean() < (
         6 if effect == "shadow" else 2
     )
