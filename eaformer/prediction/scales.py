@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from ..images.resizing import resized
-from .network import AREA, Logits, Run, View, hint_shape
+from .network import AREA, HINT_STRIDE, STRIDE, Logits, Run, View, hint_shape
 from .tiling import CELL, blend_in, cell_grid, run_everywhere
 
 _PYRAMID_STEP = 3  # the network copes with letters over a wider range of sizes than this
@@ -50,10 +50,12 @@ class Passes:
     # Strokes that only this pass sees are more often texture. A coarse pass is unsure of the smallest words.
     full_size: Pass = Pass((0, 1.5, 2.5, 6, 12), (0.6, 0.75, 0.6, 0.3, 0), thinner_than=3, least_area=-1)
     enlarged: Pass | None = None
+    margin: int = 0  # pixels of flat ground round the coarsest level, for words that touch the border
 
     @classmethod
     def from_config(cls, config: dict[str, Any]) -> "Passes":
-        return cls(**{name: Pass(**settings) for name, settings in config.items()})
+        passes: dict[str, Any] = {name: Pass(**own) for name, own in config.items() if name != "margin"}
+        return cls(**passes, margin=int(config.get("margin", 0)))
 
 
 def _cell_counts(flags: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -81,6 +83,26 @@ def at_one_scale(run: Run, view: View, scale: float) -> Logits:
     return _fitted(run_everywhere(run, view.rescaled(scale)), view.shape)
 
 
+def _run_framed(run: Run, view: View, margin: int) -> Logits:
+    """Letters are known by the ground round them, of which a tight crop leaves none."""
+    if not margin:
+        return run_everywhere(run, view)
+    rgb, (height, width) = view.rgb, view.shape
+    ground = np.median(np.concatenate([rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]]), axis=0).tolist()
+    sides = [end for side in view.shape for end in (margin, margin + -(side + 2 * margin) % STRIDE)]
+
+    def framed(layer: np.ndarray, colour: list[float]) -> np.ndarray:
+        return cv2.copyMakeBorder(layer, *sides, cv2.BORDER_CONSTANT, value=colour)  # type: ignore[call-overload]
+
+    strokes, hints = run_everywhere(
+        run, View(framed(rgb, ground), None if view.words is None else framed(view.words, [0]))
+    )
+    (rows, columns), offset = hint_shape(view.shape), margin // HINT_STRIDE
+    return Logits(
+        strokes[margin:, margin:][:height, :width].copy(), hints[offset:, offset:][:rows, :columns].copy()
+    )
+
+
 def _refine(run: Run, level: View, logits: Logits, step: Pass) -> Logits:
     widths = _stroke_widths(logits.strokes > 0, level.shape)
     wanted = widths < step.thinner_than
@@ -96,7 +118,7 @@ def at_every_scale(run: Run, view: View, passes: Passes) -> Logits:
     pyramid = [view if is_small else view.rescaled(1 / 2)]
     while min(pyramid[-1].shape) > _LARGEST_LETTER:
         pyramid.append(pyramid[-1].rescaled(1 / _PYRAMID_STEP))
-    logits = run_everywhere(run, pyramid.pop())
+    logits = _run_framed(run, pyramid.pop(), passes.margin)
     for level in reversed(pyramid):
         logits = _refine(run, level, logits, passes.pyramid)
     if not is_small:

@@ -1,12 +1,14 @@
 import json
+from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
 from eaformer.prediction.weights import BUNDLED_WEIGHTS
-from mmseg_eaformer import InputError, config_path
+from mmseg_eaformer import InputError, Predictor, config_path
 from mmseg_eaformer.deploy.weights import load_weights, save_weights, weights_of_checkpoint
 
 
@@ -87,8 +89,25 @@ def test_checkpoints_and_cut_files_are_not_loaded(tmp_path):
 )
 def test_a_tiny_file_cannot_ask_for_gigabytes(tmp_path, backbone):
     model = dict(
-        type="EAFormer", backbone=dict(type="EdgeGuidedMiT", **backbone), decode_head=dict(type="EAFormerHead")
+        type="EAFormer",
+        backbone=dict(type="EdgeGuidedMiT", **backbone),
+        decode_head=dict(type="EAFormerHead"),
     )
-    save_file({"a": torch.zeros(1)}, tmp_path / "tiny.safetensors", {"format_version": "1", "model": json.dumps(model)})
+    save_file(
+        {"a": torch.zeros(1)},
+        tmp_path / "tiny.safetensors",
+        {"format_version": "1", "model": json.dumps(model)},
+    )
     with pytest.raises(InputError, match="do not fit"):  # the wide one would take terabytes
         load_weights(tmp_path / "tiny.safetensors")
+
+
+def test_a_file_of_format_1_gives_what_its_release_gave():
+    """Release 069b0c7 wrote the file, a sliver of its small model with random weights, and the logits."""
+    folder = Path(__file__).parent / "format_1"
+    y, x = np.indices((250, 330))
+    rgb = np.stack([(x // 9 + y // 13) % 2 * 200, (x * 3 + y) % 256, (x * y // 40) % 256], -1).astype(
+        np.uint8
+    )
+    logits = Predictor(folder / "tiny.safetensors", "cpu", precision="fp32")(rgb).logits
+    np.testing.assert_allclose(logits[::5, ::5], np.load(folder / "logits.npy"), atol=2e-3)

@@ -1,0 +1,49 @@
+"""Weighing the judge's opinion against the stroke network's own, on pictures that neither has seen."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from eaformer import Predictor
+from eaformer.images.morphology import dilate
+from eaformer.labels.masks import IGNORE, TEXT
+from eaformer.prediction.judging import weigh_evidence
+from eaformer.prediction.network import View
+from eaformer.prediction.scales import at_every_scale
+
+from .views import Labelled
+
+_TOLERANCE = 3  # pixels by which strokes may stick out of a word's polygon
+_RIDGE = 1e-4
+
+
+def labelled_groups(predictor: Predictor, view: Labelled) -> np.ndarray:
+    """A row for each group of strokes: its evidence, the share of it that is text, and its weight."""
+    logits = at_every_scale(predictor.run, View(view.rgb), predictor.passes)
+    groups, evidence = weigh_evidence(predictor.backend.judge, view.rgb, logits)
+    known = (logits.strokes > 0) & ~dilate(view.area == IGNORE, _TOLERANCE)
+    rows, columns = np.nonzero(known)
+    owners, is_text = groups[rows // 2, columns // 2], dilate(view.area == TEXT, _TOLERANCE)[known]
+    sizes, text = (np.bincount(owners, weights, len(evidence)) for weights in (None, is_text))
+    # A large mistake counts for more than a speck, and a page's thousand words for no more than a sign's ten.
+    weights = np.sqrt(sizes / known.size) / np.sqrt(max(np.count_nonzero(sizes), 1))
+    return np.column_stack([evidence, text / np.maximum(sizes, 1), weights])[sizes > 0]
+
+
+def fit_verdict(groups: Iterable[np.ndarray]) -> list[float]:
+    """Logistic regression: the weights of the evidence, for ``test_cfg.verdict``."""
+    table = torch.from_numpy(np.concatenate(list(groups)))
+    evidence, is_text, weights = table[:, :-2], table[:, -2], table[:, -1] / table[:, -1].mean()
+    verdict = torch.zeros(evidence.shape[1], dtype=table.dtype, requires_grad=True)
+    optimiser = torch.optim.LBFGS([verdict], max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        value = F.binary_cross_entropy_with_logits(evidence @ verdict, is_text, weights)
+        (value := value + _RIDGE * verdict[1:].square().sum()).backward()
+        return value
+
+    optimiser.step(loss)
+    return [round(weight, 3) for weight in verdict.tolist()]
