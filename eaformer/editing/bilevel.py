@@ -19,7 +19,8 @@ _SOLID = 3  # pixels: this deep inside a stroke, the model's word stands
 _LEAST_CONTRAST = 12  # levels
 # Chosen by Tesseract's errors (tools/score_ocr.py). Half way, the usual threshold, breaks hairlines. A lower
 # one alone closes the eye of an e, which unsharp masking opens again.
-_THRESHOLD = 0.3
+_THRESHOLD = 0.27
+_MODELS_SAY = 0.1  # how far a sure model moves the threshold
 _SHARPENING, _BLUR = 1.5, 1.0  # the amount, and sigma in pixels
 
 
@@ -28,13 +29,13 @@ def bilevel(rgb: np.ndarray, logits: np.ndarray) -> np.ndarray:
     maybe_text = logits > _DOUBTFUL
     near_text, ink = dilate(maybe_text, _REACH), np.zeros(logits.shape, bool)
     for box, own in tiles_of(near_text, 2 * _INK_SEARCH):
-        found = _ink(rgb[box].astype(np.float32), logits[box] > 0, near_text[box])
+        found = _ink(rgb[box].astype(np.float32), logits[box], near_text[box])
         ink[box] |= own & touching(found & near_text[box], maybe_text[box])
     return ink
 
 
-def _ink(rgb: np.ndarray, strokes: np.ndarray, near_text: np.ndarray) -> np.ndarray:
-    window = (_INK_SEARCH, _INK_SEARCH)
+def _ink(rgb: np.ndarray, logits: np.ndarray, near_text: np.ndarray) -> np.ndarray:
+    window, strokes = (_INK_SEARCH, _INK_SEARCH), logits > 0
     change = rgb - smooth_fill(rgb, near_text)
     # The strokes nearby show which way the ink differs from the paper: darker, lighter, or only in hue.
     direction = cv2.blur(cv2.copyTo(change, strokes.view(np.uint8)), (3 * _INK_SEARCH,) * 2)
@@ -42,5 +43,6 @@ def _ink(rgb: np.ndarray, strokes: np.ndarray, near_text: np.ndarray) -> np.ndar
     depth = np.einsum("yxc,yxc->yx", change, direction) / length.clip(1e-3)
     deepest = cv2.blur(cv2.dilate(depth, np.ones(window, np.uint8)), window)
     depth += _SHARPENING * (depth - cv2.GaussianBlur(depth, (0, 0), _BLUR))
-    found = np.where(deepest > _LEAST_CONTRAST, depth > _THRESHOLD * deepest, strokes)
+    threshold = _THRESHOLD - _MODELS_SAY * np.tanh(logits / 2)
+    found = np.where(deepest > _LEAST_CONTRAST, depth > threshold * deepest, strokes)
     return found | ~dilate(~strokes, _SOLID)
