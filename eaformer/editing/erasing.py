@@ -15,7 +15,7 @@ from ..images.morphology import dilate
 from .blocks import find_blocks, tiles_of
 from .filler import corrected, open_filler
 from .grain import add_grain
-from .ground import fit_ground, largest_channel, level_of, rounded, sample
+from .ground import fit_ground, largest_channel, level_of, mostly_one_colour, rounded, sample
 from .interpolation import interpolate
 from .letters import any_within, touching
 from .patterns import continue_pattern
@@ -57,6 +57,8 @@ def learned_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """Interpolation, corrected by the network if edges meet the hole and ONNX Runtime is installed."""
     filled = interpolate(picture, hole)
     ring = sample(dilate(hole, 2) & ~hole)
+    if mostly_one_colour(filled[ring]):
+        return filled  # the network would only smudge the exact lines and colours of a drawing
     detail = largest_channel(np.abs(filled[ring] - cv2.blur(filled, (7, 7)).reshape(filled.shape)[ring]))
     if np.sum(detail > _EDGE) > _EDGY_SHARE * len(detail) and (session := open_filler()) is not None:
         filled[..., :3] = corrected(session, filled[..., :3], hole)

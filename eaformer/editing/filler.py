@@ -8,20 +8,20 @@ from typing import Any
 import cv2
 import numpy as np
 
-BUNDLED_FILLER = Path(__file__).with_name("filler.onnx")
+_BUNDLED = Path(__file__).with_name("filler.onnx")  # made by tools/train_filler.py
 STRIDE = 8  # the network takes sides that are multiples of this
 
 
 @cache
-def open_filler(path: Path = BUNDLED_FILLER) -> Any:
+def open_filler() -> Any:
     """The network's session, or ``None`` without ONNX Runtime."""
-    if find_spec("onnxruntime") is None or not path.exists():
+    if find_spec("onnxruntime") is None:
         return None
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # tiles are small, and callers share the cores between pictures
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(_BUNDLED, options, providers=["CPUExecutionProvider"])
 
 
 def corrected(session: Any, filled: np.ndarray, hole: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..images.morphology import dilate
-from .ground import level_of, median, sample
+from .ground import level_of, median, mostly_one_colour, sample
 
 _WINDOW = 7  # pixels a side of the mean that grain is measured from
 _RIM = 2  # pixels round the hole that may hold a trace of the letters
@@ -19,8 +19,7 @@ def add_grain(pixels: np.ndarray, unknown: np.ndarray, hole: np.ndarray) -> None
     colours, level = min(pixels.shape[2], 3), level_of(pixels)
     grey = cv2.transform(pixels, (np.arange(pixels.shape[2]) < colours)[None] / colours)
     grey = grey if level == 1 else cv2.convertScaleAbs(grey, alpha=1 / level)
-    edge = grey[sample(dilate(hole, 1) & ~unknown)].astype(int)
-    if not len(edge) or np.mean(np.abs(edge - median(edge)) < _FAINTEST) > 0.5:
+    if mostly_one_colour(np.atleast_3d(grey)[sample(dilate(hole, 1) & ~unknown)]):
         return  # such as a tight balloon, whatever lies beyond its line
     grain = cv2.subtract(grey, cv2.blur(grey, (_WINDOW, _WINDOW)), dtype=cv2.CV_16S).reshape(hole.shape)
     missing = dilate(unknown, _RIM)

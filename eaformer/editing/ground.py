@@ -45,6 +45,12 @@ def median(values: np.ndarray) -> np.ndarray:
     return np.partition(values, len(values) // 2, axis=0)[len(values) // 2]
 
 
+def mostly_one_colour(colours: np.ndarray) -> bool:
+    """Whether most of these (pixels, channels) colours from 0 to 255 are the same, as on a drawn ground."""
+    values = colours.astype(np.float32)
+    return not len(values) or bool(np.mean(largest_channel(np.abs(values - median(values))) <= 1) > 0.5)
+
+
 class Ground(NamedTuple):
     coefficients: np.ndarray  # (6, channels), for coordinates from -1 to 1
     shape: tuple[int, ...]

@@ -109,6 +109,15 @@ def test_straight_lines_and_edges_continue(coverage, area):
     )
 
 
+def test_the_network_continues_slanted_edges_better_than_interpolation(coverage, monkeypatch):
+    pytest.importorskip("onnxruntime")
+    clean = (SHADED * (0.7 + 0.3 * np.tanh(8 * np.sin((X + Y) / 14)))[..., None]).astype(np.uint8)
+    learned = erase(clean, coverage > 0)
+    monkeypatch.setattr("eaformer.editing.erasing.open_filler", lambda: None)
+    classical = erase(clean, coverage > 0)
+    assert cv2.PSNR(learned, clean) > cv2.PSNR(classical, clean) + 1 > 30
+
+
 def test_words_outside_the_mask_stay(coverage):
     picture, first_word = painted(SHADED, (coverage, 0)), X < 165
     assert not coverage[:, 164:166].any()
