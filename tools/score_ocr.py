@@ -1,6 +1,6 @@
 """Tesseract's character error rate on generated pages: as they are, after Sauvola, and after `bilevel`.
 
-    python tools/score_ocr.py [--pages 8] [--seed 200]
+    python tools/score_ocr.py [--pages 20] [--seed 200]
 
 It needs the program `tesseract` with its English model. The pages show passages of this project's licence.
 """
@@ -90,7 +90,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--pages", type=int, default=8, help="of each kind")
+    parser.add_argument("--pages", type=int, default=20, help="of each kind")
     parser.add_argument("--seed", type=int, default=200, help="bilevel's settings were chosen on seed 0")
     args = parser.parse_args()
     predictor, totals = Predictor(), {condition: np.zeros(5) for condition in EM_PIXELS}

@@ -1,6 +1,6 @@
 """Train the network that corrects the classical fill of erased text, and export it as OUT/filler.onnx.
 
-    python tools/train_filler.py --photos DIR --fonts DIR --drawings DIR -o OUT --minutes 15
+    python tools/train_filler.py --photos DIR --fonts DIR --drawings DIR -o OUT --minutes 8
 
 Run it again to go on after an interruption. The result belongs in eaformer/editing/.
 The export needs a recent torch; 2.13 was tried.
@@ -88,7 +88,7 @@ class Examples:
         generator = SceneGenerator((192, 192), photos, fonts, drawings)
         drawn = [generator.generate(sample_seed(SCENE_SET, n), False, with_clean=True) for n in range(scenes)]
         self.letters = [scene.mask > 0 for scene in drawn if scene.mask.mean() > 0.02]
-        self.scenes = [scene.clean for scene in drawn]
+        self.scenes = [np.asarray(scene.clean) for scene in drawn]
         self.recent: deque[np.ndarray] = deque(maxlen=1000)
         self.photos = []
         for path in self.rng.permutation(np.array(find_pictures(photos)))[: 2 * scenes]:
@@ -140,7 +140,7 @@ class Examples:
     def batch(self) -> tuple[Tensor, Tensor]:
         self.recent.extend(self._example() for _ in range(BATCH // USES))
         chosen = self.rng.integers(len(self.recent), size=BATCH)
-        turned = [np.rot90(self.recent[index], self.rng.integers(4)) for index in chosen]
+        turned = [np.rot90(self.recent[index], int(self.rng.integers(4))) for index in chosen]
         examples = torch.from_numpy(np.stack(turned)).permute(0, 3, 1, 2)
         inputs, answers = (
             part.contiguous(memory_format=torch.channels_last) for part in examples.split(4, 1)
@@ -176,7 +176,7 @@ def errors(result: Tensor, answers: Tensor, hole: Tensor) -> tuple[Tensor, Tenso
 def export(network: Filler, path: Path) -> None:
     sides = {2: STRIDE * torch.export.Dim("rows"), 3: STRIDE * torch.export.Dim("columns")}
     program = torch.onnx.export(
-        network.eval().to(memory_format=torch.contiguous_format),
+        network.eval().to(memory_format=torch.contiguous_format),  # type: ignore[call-overload]
         (torch.zeros(1, 4, 64, 96),),
         input_names=["filled_and_hole"],
         output_names=["corrected"],
@@ -185,6 +185,7 @@ def export(network: Filler, path: Path) -> None:
         dynamo=True,
         verbose=False,
     )
+    assert program is not None
     model = program.model_proto
     model.ir_version = 8  # the oldest that has this opset, so that older runtimes open it
     graph = model.graph
@@ -196,7 +197,7 @@ def export(network: Filler, path: Path) -> None:
 
 def train(args: argparse.Namespace) -> None:
     torch.manual_seed(0)
-    network = Filler().to(memory_format=torch.channels_last)
+    network = Filler().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     hidden = {id(p): p for p in network.parameters() if p.ndim == 4 and p is not network.last.weight}
     others = [p for p in network.parameters() if id(p) not in hidden]
     optimizers = Muon(hidden.values(), LEARNING_RATE), torch.optim.Adam(others, LEARNING_RATE / 5)
@@ -242,7 +243,7 @@ def main() -> None:
     parser.add_argument(
         "--scenes", type=int, default=SCENES, help="how many to generate; twice as many photos"
     )
-    parser.add_argument("--minutes", type=float, default=15, help="of processor time")
+    parser.add_argument("--minutes", type=float, default=8, help="of processor time")
     parser.add_argument("-o", "--out", type=Path, required=True)
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)

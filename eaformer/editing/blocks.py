@@ -46,7 +46,7 @@ def find_blocks(mask: np.ndarray, margin: int, margin_in_sizes: float = 0) -> It
             box = widened(tight, margin + round(margin_in_sizes * size), mask.shape)
             is_own = np.zeros(len(stats), bool)
             is_own[part + 1] = True
-            yield Block(box, placed(is_own[numbers[y0:y1, x0:x1]], tight, box), size)
+            yield Block(box, placed(is_own.take(numbers[y0:y1, x0:x1].astype(np.intp)), tight, box), size)
 
 
 def tiles_of(mask: np.ndarray, margin: int) -> Iterator[tuple[Box, np.ndarray]]:

@@ -111,7 +111,9 @@ def test_straight_lines_and_edges_continue(coverage, area):
 
 def test_the_network_continues_curved_edges_better_than_interpolation(coverage, monkeypatch):
     pytest.importorskip("onnxruntime")
-    clean = (SHADED * (0.7 + 0.3 * np.tanh(8 * np.sin(np.hypot(X - 150, Y - 170) / 12)))[..., None]).astype(np.uint8)
+    clean = (SHADED * (0.7 + 0.3 * np.tanh(8 * np.sin(np.hypot(X - 150, Y - 170) / 12)))[..., None]).astype(
+        np.uint8
+    )
     learned = erase(clean, coverage > 0)
     monkeypatch.setattr("eaformer.editing.erasing.open_filler", lambda: None)
     classical = erase(clean, coverage > 0)
