@@ -1,16 +1,12 @@
-"""Sharing cores and pictures with other processes."""
+"""Sharing pictures with other processes."""
 
-import math
 import os
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from ..prediction import sessions
-
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")  # what `docker --cpus` and Kubernetes set
 _POLL_SECONDS = 0.2
 
 Item = TypeVar("Item")
@@ -33,17 +29,6 @@ def own_share(items: Sequence[Item], shard: Shard) -> Sequence[Item]:
     """The shard, and of that, what torchrun leaves to this process."""
     items = items[(shard.number - 1) % shard.total :: shard.total]
     return items[_torchrun("RANK", 0) :: _torchrun("WORLD_SIZE", 1)]
-
-
-def usable_cores() -> int:
-    cores = sessions.usable_cores()
-    with suppress(OSError, ValueError):  # no such file, or "max" for no quota
-        quota, period = map(int, _CPU_QUOTA.read_text().split())
-        cores = min(cores, math.ceil(quota / period))
-    if (processes := _torchrun("LOCAL_WORLD_SIZE", 1)) > 1:  # torchrun itself sets OMP_NUM_THREADS, to 1
-        return max(cores // processes, 1)
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return min(cores, int(limit) or cores) if limit.isdecimal() else cores
 
 
 @contextmanager

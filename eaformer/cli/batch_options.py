@@ -10,8 +10,9 @@ from pathlib import Path
 from ..batch.finding import Remarks
 from ..batch.naming import Job
 from ..batch.run import run_batch
-from ..batch.sharing import Shard, is_first_rank, own_share, usable_cores
+from ..batch.sharing import Shard, is_first_rank, own_share
 from ..batch.tasks import Outcome, Policy, Work
+from ..cores import usable_cores
 
 
 def add_input_arguments(parser: argparse.ArgumentParser) -> None:

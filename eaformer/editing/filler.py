@@ -3,28 +3,25 @@
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
+
+from ..sessions import Session
 
 _BUNDLED = Path(__file__).with_name("filler.onnx")  # made by tools/train_filler.py
 STRIDE = 8  # the network takes sides that are multiples of this
 
 
 @cache
-def open_filler() -> Any:
+def open_filler() -> Session | None:
     """The network's session, or ``None`` without ONNX Runtime."""
     if find_spec("onnxruntime") is None:
         return None
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # tiles are small, and callers share the cores between pictures
-    return onnxruntime.InferenceSession(_BUNDLED, options, providers=["CPUExecutionProvider"])
+    return Session(_BUNDLED.read_bytes(), threads=1)  # tiles are small, and callers share the cores
 
 
-def corrected(session: Any, filled: np.ndarray, hole: np.ndarray) -> np.ndarray:
+def corrected(session: Session, filled: np.ndarray, hole: np.ndarray) -> np.ndarray:
     """``filled`` is float32 grey or RGB from 0 to 255, (height, width, channels), and so is the result."""
     height, width, channels = filled.shape
     planes = [*cv2.split(filled) * (3 // channels), hole.astype(np.float32)]
@@ -32,5 +29,5 @@ def corrected(session: Any, filled: np.ndarray, hole: np.ndarray) -> np.ndarray:
         cv2.copyMakeBorder(plane, 0, -height % STRIDE, 0, -width % STRIDE, cv2.BORDER_REPLICATE)
         for plane in planes
     ]
-    rgb = session.run(None, {"filled_and_hole": np.array(padded)[None]})[0][0, :, :height, :width]
+    rgb = session(np.array(padded)[None])[0][0, :, :height, :width]
     return cv2.merge(list(rgb)) if channels == 3 else rgb.mean(axis=0)[..., None]

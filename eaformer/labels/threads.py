@@ -1,12 +1,12 @@
 """Reading many files at once. The decoders and OpenCV release Python's lock, so threads are enough."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 from tqdm import tqdm
 
+from ..cores import usable_cores
 from ..errors import InputError
 
 _MOST_THREADS = 4  # each holds a decoded picture, and more would mostly wait for the lock
@@ -26,7 +26,7 @@ def read_each(
         except (InputError, OSError) as error:
             return InputError(str(error))  # without the traceback, which would keep the pixels alive
 
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
+    pool = ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS))
     try:
         attempts = pool.map(attempt, items)
         outcomes = list(tqdm(attempts, title, len(items), leave=False, disable=None) if title else attempts)

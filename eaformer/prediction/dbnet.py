@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..files import PathLike
-from .sessions import Session
+from ..sessions import Session
 
 _STRIDE = 32
 _LEAST_KERNEL = 4  # pixels; anything smaller is noise

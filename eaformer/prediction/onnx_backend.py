@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..errors import InputError
-from .sessions import Session
+from ..sessions import Session
 from .weights import FROZEN_PREFIX, Weights, read_frozen_tensors
 
 

@@ -1,6 +1,5 @@
 """Writes generated scenes as a folder data set."""
 
-import os
 import signal
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -8,6 +7,7 @@ from pathlib import Path
 
 import cv2
 
+from ..cores import usable_cores
 from ..errors import InputError
 from ..files import write_atomically
 from ..images.pictures import encode_png
@@ -36,7 +36,7 @@ def write_dataset(generator: SceneGenerator, root: Path, count: int, seed: int =
 
 
 def _write_samples(generator: SceneGenerator, root: Path, count: int, seed: int) -> Iterator[str]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = usable_cores()
     training = count - max(count // 10, min(1, count - 1))  # training needs a picture to validate on
     threads = cv2.getNumThreads()
     cv2.setNumThreads(0)  # OpenCV's thread pool does not survive a fork

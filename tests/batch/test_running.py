@@ -11,6 +11,7 @@ import pytest
 
 from eaformer.batch import naming, run, sharing
 from eaformer.batch.outputs import Kind
+from eaformer.cores import usable_cores
 
 
 @pytest.fixture
@@ -162,12 +163,12 @@ def test_a_failing_rank_waits_for_the_others(predict, monkeypatch):
 )
 def test_the_usable_cores_follow_every_limit(monkeypatch, quota, variables, expected):
     Path("cpu.max").write_text(quota)
-    monkeypatch.setattr(sharing, "_CPU_QUOTA", Path("cpu.max"))
+    monkeypatch.setattr("eaformer.cores._CPU_QUOTA", Path("cpu.max"))
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: range(8), raising=False)
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
-    assert sharing.usable_cores() == expected
+    assert usable_cores() == expected
 
 
 @pytest.mark.parametrize("seed", range(20))

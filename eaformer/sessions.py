@@ -8,13 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from ..extras import import_onnx_package
+from .cores import usable_cores
+from .extras import import_onnx_package
 
 _open_sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Session:
