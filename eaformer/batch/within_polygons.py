@@ -11,7 +11,7 @@ from ..files import real_path
 from ..images.pages import Page
 from ..labels.alignment import align_regions
 from ..labels.layout import Layout, find_labels, list_labels, splits_of, yolo_backgrounds
-from ..labels.pairing import Label
+from ..labels.pairing import Label, pair
 from ..labels.regions import PictureRegions, fill_regions
 from .companions import Companions, frame_of, orientation_followed, pages_by_name
 from .naming import Job
@@ -52,7 +52,11 @@ def _read_source(source: Path) -> tuple[list[Label], dict[Path, str]]:
         layout, prefix = find_labels(source, split), f"{split}/" if split else ""
         # A folder that is named like a set's masks may hold our own words beside them.
         found = list_labels(layout if layout.polygons else Layout(source, None, polygons=layout.masks))
-        labels += [replace(label, name=prefix + label.name) for label in found.polygons]
+        # A label file may know its pictures by a folder's earlier name, which the set's own pairing allows.
+        paired = {id(own.polygons): own.name for own in pair(found.pictures, [], found.polygons).labelled}
+        labels += [
+            replace(one, name=prefix + paired.get(id(one.polygons), one.name)) for one in found.polygons
+        ]
         names |= {real_path(path): prefix + name for name, path in found.pictures.items()}
     if not labels:
         raise InputError(f"{source} holds no polygon files.")

@@ -7,11 +7,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eaformer.batch.naming import plan
+from eaformer.batch.tasks import Task
+from eaformer.batch.within_polygons import WithinPolygons
 from eaformer.cli import main
 from eaformer.errors import InputError
+from eaformer.images.documents import open_document
 from eaformer.labels.alignment import Frame, read_frame
 from eaformer.labels.layout import find_layout, pair_folder, splits_of
-from eaformer.labels.lookup import find_regions
 from eaformer.labels.reader import LabelReader
 from eaformer.labels.regions import fill_regions
 from mmseg_eaformer.datasets import TextFolderDataset
@@ -147,21 +150,26 @@ def test_evaluate_reads_an_export(exported, tmp_path, capsys):
     assert (report["PixelPrecision"], report["WordRecall"]) == (100 * 41 * 17 / (41 * 17 + 100), 100)
 
 
+def kept_boxes(source, pictures, orientation=None):
+    """The left, top, right and bottom of what ``predict --within source`` keeps of each picture."""
+    jobs, boxes = plan(pictures, Path(source).parent / "out")[0], []
+    within = WithinPolygons(Path(source), jobs, orientation)
+    for job in jobs:
+        with open_document(job.source) as document:
+            rows, columns = np.nonzero(within.part(Task(job, document, "", 0), document.read(0)).keep)
+        boxes.append((columns.min(), rows.min(), columns.max(), rows.max()))
+    return boxes
+
+
 @pytest.mark.parametrize("splits", [["val"], ["train", "val"]])
 def test_regions_are_found_for_given_pictures(exported, splits):
-    photos = {split: pair_folder(find_layout(exported, split)).labelled[0].path for split in splits}
-    found = find_regions(exported, list(photos.values()))
-    for split, photo in photos.items():
-        (region,) = found[photo]
-        assert np.allclose(region.points, corners(BOXES[split]), atol=1e-4)
+    photos = [pair_folder(find_layout(exported, split)).labelled[0].path for split in splits]
+    assert kept_boxes(exported, photos) == [BOXES[split] for split in splits]
 
 
 def test_regions_from_one_file_for_pictures_elsewhere(tmp_path, monkeypatch):
-    monkeypatch.chdir(put(tmp_path, {"words.json": coco(BOXES["val"]), "x/a.jpg": None, "x/b.jpg": None}))
-    found = find_regions("words.json", [Path("x/a.jpg"), Path("x/b.jpg")])
-    assert {path: regions[0].points.tolist() for path, regions in found.items()} == {
-        Path("x/a.jpg"): corners(BOXES["val"])
-    }
+    monkeypatch.chdir(put(tmp_path, {"words.json": coco(BOXES["val"]), "x/a.jpg": None}))
+    assert kept_boxes("words.json", [Path("x/a.jpg")]) == [BOXES["val"]]
 
 
 def test_a_cvat_task_without_splits(tmp_path):
@@ -213,11 +221,10 @@ def test_a_frame_is_the_displayed_pictures(tmp_path, suffix, orientation, shape)
     assert read_frame(path) == Frame(path, shape, orientation)
 
 
-@pytest.mark.parametrize(("follows", "corner"), [(None, [4, 20]), ("stored", [29, 8])])
-def test_yolo_follows_the_displayed_picture_unless_told(tmp_path, follows, corner):
+@pytest.mark.parametrize(("follows", "box"), [(None, (4, 20, 36, 40)), ("stored", (19, 8, 29, 72))])
+def test_yolo_follows_the_displayed_picture_unless_told(tmp_path, follows, box):
     exif = Image.Exif()
     exif[274] = 6
     Image.new("RGB", (WIDTH, HEIGHT)).save(tmp_path / "a.jpg", exif=exif)
     (tmp_path / "a.txt").write_text("0 0.1 0.25 0.9 0.25 0.9 0.5")
-    (region,) = find_regions(tmp_path, [tmp_path / "a.jpg"], follows)[tmp_path / "a.jpg"]
-    assert np.allclose(region.points[0], corner)
+    assert kept_boxes(tmp_path, [tmp_path / "a.jpg"], follows) == [box]
