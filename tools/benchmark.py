@@ -10,7 +10,7 @@ import platform
 from pathlib import Path
 
 import torch
-from benchmarks import agreement, everyday, networks
+from benchmarks import agreement, commands, everyday, networks
 
 from eaformer.images.pictures import find_pictures
 
@@ -23,7 +23,8 @@ ROWS = {
     "loading": everyday.loading,
     "sliding": everyday.sliding,
     "metric": everyday.metric,
-    "folder": everyday.folder,
+    "folder": commands.folder,
+    "shapes": commands.shapes,
 }
 
 
@@ -39,7 +40,8 @@ def main() -> None:
     )
     parser.add_argument("--fit-steps", type=int, default=150, help="training before the row 'agreement'")
     parser.add_argument(
-        "--peer", help="for the row 'folder': a command with {pictures} and {out}, such as a detector's"
+        "--peer",
+        help="for the rows 'folder' and 'shapes': a command with {pictures} and {out}",
     )
     args = parser.parse_args()
     if not args.pictures.is_dir() or not find_pictures(args.pictures):

@@ -1,11 +1,7 @@
 """The rest of what users wait for."""
 
-import shlex
-import subprocess
-import sys
 from argparse import Namespace
 from functools import partial
-from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
@@ -77,20 +73,3 @@ def metric(args: Namespace) -> None:
         scorer.dataset_meta = METAINFO
         works[type(scorer).__name__] = lambda turn, scorer=scorer: scorer.process({}, [sample])
     race(f"Scoring {width}×{height}", works, args.repeats)
-
-
-def _run(command: str, pictures: Path, turn: int) -> None:
-    with TemporaryDirectory() as out:
-        words = [
-            word.replace("{pictures}", str(pictures)).replace("{out}", out) for word in shlex.split(command)
-        ]
-        subprocess.run(words, check=True, capture_output=True)
-
-
-def folder(args: Namespace) -> None:
-    ours = shlex.join([sys.executable, "-m", "mmseg_eaformer", "predict", "--device", str(args.device)])
-    commands = ({"Peer": args.peer} if args.peer else {}) | {
-        "eaformer predict": ours + " {pictures} -o {out}"
-    }
-    works = {name: partial(_run, command, args.pictures) for name, command in commands.items()}
-    race("The folder, whole process", works, args.repeats)
