@@ -1,39 +1,94 @@
-# The first round of the bundled weights: generated text, pages with masks, and photos with polygons.
-# docs/model-card.md says what EAFORMER_DATA holds, and how the later rounds follow.
-_base_ = "eaformer_folder.py"
+# The bundled model's stroke network: generated scenes, pages with masks, and photos with model-labelled
+# strokes. tools/train_bundled.sh runs this, and docs/model-card.md says what EAFORMER_DATA holds.
+_base_ = ["_base_/models/eaformer_bundled.py", "_base_/datasets/testing.py", "_base_/runtime.py"]
 root = "{{$EAFORMER_DATA:data}}"
+load_from = "eaformer://small.safetensors"  # None starts from ImageNet, and needs several times the steps
+
 load = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
-pack = dict(type="PackTextInputs")
+cores = dict(type="AddWordCores")
+pack = dict(type="PackTextHints")
+crop = dict(type="RandomScaledCrop", crop_size=(256, 256))
+photo_crop = dict(crop, max_turn=25, max_stretch=1.35, sideways_prob=0.07, by_word=True, text_share=0.6)
+photo_look = dict(type="RandomLook", invert_prob=0.15, max_blur=1.6, max_boost=1.8)
+folder = dict(type="TextFolderDataset", cache_megabytes=1500)
+
 generated = dict(
-    type="SyntheticTextDataset", length=2_000_000, backgrounds=root + "/backgrounds", pipeline=[pack]
+    type="SyntheticTextDataset",
+    length=2_000_000,
+    seed=14,
+    backgrounds=root + "/backgrounds",
+    drawings=root + "/drawings",
+    fonts=["system", root + "/fonts"],
+    pipeline=[pack],
 )
 pages = dict(
-    type="TextFolderDataset",
-    data_root=root + "/documents",
-    cache_megabytes=500,
+    folder,
+    data_root=root + "/pages",
     pipeline=[
         *load,
-        dict(type="RandomScaledCrop", crop_size=(256, 256), scale_range=(0.35, 1.5), max_turn=10),
+        dict(crop, scale_range=(0.3, 1.8), max_turn=10, max_stretch=1.3),
         dict(type="RandomShowThrough"),
-        dict(type="RandomLook", invert_prob=0.05),
+        dict(type="RandomLook", invert_prob=0.05, max_boost=3.0),
         pack,
     ],
 )
-photos = dict(
-    type="TextFolderDataset",
-    data_root=root + "/scene-boxes",
-    cache_megabytes=2500,
+drawn = dict(
+    folder,
+    data_root=root + "/drawn",
     pipeline=[
         *load,
-        dict(type="RandomScaledCrop", crop_size=(256, 256), scale_range=(0.25, 1.3), max_turn=15),
-        dict(type="RandomLook", invert_prob=0.1),
+        dict(crop, scale_range=(0.4, 1.3), text_share=0.7),
+        dict(type="RandomLook", invert_prob=0.25, max_blur=0.7),
         pack,
     ],
+)
+signs = dict(
+    folder,
+    data_root=root + "/signs",
+    drawn_masks=root + "/strokes/signs",
+    pipeline=[*load, cores, dict(photo_crop, scale_range=(0.22, 1.4)), photo_look, pack],
+)
+hindi = dict(signs, data_root=root + "/hindi", drawn_masks=root + "/strokes/hindi")
+icdar15 = dict(
+    folder,
+    data_root=root + "/icdar15",
+    drawn_masks=root + "/strokes/icdar15",
+    pipeline=[*load, cores, dict(photo_crop, scale_range=(0.45, 1.6)), photo_look, pack],
+)
+streets = dict(  # many of its polygons are whole lines, so it teaches no cores
+    folder,
+    data_root=root + "/streets",
+    drawn_masks=root + "/strokes/streets",
+    pipeline=[*load, dict(photo_crop, scale_range=(0.2, 1.4)), photo_look, pack],
+)
+textless = dict(
+    folder,
+    data_root=root + "/textless",
+    pipeline=[*load, dict(photo_crop, scale_range=(0.6, 1.8)), photo_look, pack],
 )
 train_dataloader = dict(
-    sampler=dict(shares=[0.7, 0.1, 0.2]),
-    dataset=dict(_delete_=True, type="ConcatDataset", datasets=[generated, pages, photos]),
+    batch_size=8,
+    num_workers=0,
+    sampler=dict(type="MixingSampler", shares=[0.55, 0.1, 0.05, 0.07, 0.05, 0.07, 0.1, 0.03]),
+    dataset=dict(
+        type="ConcatDataset", datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless]
+    ),
 )
-val_dataloader = test_dataloader = dict(dataset=dict(data_root=root + "/documents"))
-train_cfg = dict(max_iters=5000, val_interval=5000)
-model = dict(test_cfg=dict(every_scale=True))  # lets Predictor choose scales
+val_dataloader = test_dataloader = dict(
+    dataset=dict(type="TextFolderDataset", data_root=root + "/pages", split="val")
+)
+
+optim_wrapper = dict(
+    type="OptimWrapper",
+    constructor="GroupedOptimWrapperConstructor",
+    optimizer=dict(type="Soap", lr=1.2e-3, weight_decay=0.02),
+    paramwise_cfg=dict(
+        norm_decay_mult=0, bias_decay_mult=0, custom_keys={"body.encoder": dict(lr_mult=0.35)}
+    ),
+    clip_grad=dict(max_norm=2.0, foreach=True),
+)
+param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=40, by_epoch=False)]
+train_cfg = dict(type="SeekingTrainLoop", max_iters=8000, val_interval=8000)
+efficient_conv_bn_eval = ["neck.detector.body.encoder"]
+randomness = dict(seed=14)
+default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=250, max_keep_ckpts=2))

@@ -2,6 +2,7 @@
 
 import io
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import cv2
 import numpy as np
@@ -33,9 +34,11 @@ def cluster_features(level: Tensor, count: int) -> np.ndarray:
     vectors = np.ascontiguousarray(level.float().flatten(1).T.cpu().numpy())
     if len(vectors) <= count:
         return np.arange(len(vectors)).reshape(level.shape[1:])
-    cv2.setRNGSeed(0)
     stop = cv2.TERM_CRITERIA_EPS + cv2.TERM_CRITERIA_MAX_ITER, 20, 1e-3
-    clusters: np.ndarray = cv2.kmeans(vectors, count, None, stop, 2, cv2.KMEANS_PP_CENTERS)[1]  # type: ignore[call-overload]
+    with ThreadPoolExecutor(1) as pool:  # a new thread starts OpenCV's random numbers afresh, and leaves ours
+        clusters: np.ndarray = pool.submit(
+            cv2.kmeans, vectors, count, None, stop, 2, cv2.KMEANS_PP_CENTERS
+        ).result()[1]  # type: ignore[arg-type]
     return np.argsort(np.argsort(-np.bincount(clusters.ravel())))[clusters].reshape(level.shape[1:])
 
 

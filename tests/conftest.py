@@ -49,6 +49,8 @@ def model_config():
         model.train_cfg.precision = "fp32"
         if model.get("share_detector"):
             model.neck.detector.body.init_cfg = None
+        elif model.backbone.type == "GatedStrokeEncoder":
+            model.neck.detector.body.encoder.init_cfg = None
         else:
             model.backbone.update(embed_dims=8, num_layers=(1, 1, 1, 1), drop_path_rate=0, init_cfg=None)
             model.decode_head.update(in_channels=[8, 16, 40, 64], channels=16, dropout_ratio=0)
@@ -74,7 +76,7 @@ def build_model(model_config):
 
 @pytest.fixture(scope="session")
 def build_weights(model_config, build_model):
-    """Random weights without graphs. None is zero, as the fusion's are at first, which would hide the edges."""
+    """Random weights without graphs. The fusion's start at zero, which would hide the edges."""
 
     def build(*name, **options):
         model = build_model(*name, **options)

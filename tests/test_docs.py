@@ -10,7 +10,10 @@ import pytest
 from eaformer import cli
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
+PAGES = {
+    path: path.read_text(encoding="utf-8").replace("\\\n", "")  # joins continued commands
+    for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
 
 
 def found(pattern):

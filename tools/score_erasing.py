@@ -69,7 +69,7 @@ def jpeg_prints(count: int, seed: int) -> Iterator[Pair]:
 
 
 def fixed_margin(mask: np.ndarray) -> np.ndarray:
-    """The hole of release 0.1.0: each letter grown by 2 pixels and 0.35 of its stroke width."""
+    """A fixed margin: each letter grown by 2 pixels and 0.35 of its stroke width."""
     hole = np.zeros(mask.shape, bool)
     for piece in find_pieces(mask.view(np.uint8)):
         reach = min(math.floor(2 + 0.35 * piece.stroke_width), 24)
@@ -100,7 +100,7 @@ def results(picture: np.ndarray, mask: np.ndarray) -> Iterator[tuple[str, np.nda
     """Each way's name, its picture, and the processor's seconds."""
     yield "not erased", picture, 0
     start = time.process_time()
-    yield "release 0.1.0", FILLS["Navier-Stokes"](picture, fixed_margin(mask)), time.process_time() - start
+    yield "a fixed margin", FILLS["Navier-Stokes"](picture, fixed_margin(mask)), time.process_time() - start
     start = time.process_time()
     hole = find_effects(picture, mask)
     finding = time.process_time() - start

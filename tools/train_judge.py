@@ -2,8 +2,8 @@
 
     python tools/train_judge.py DATA --weights strokes.safetensors -o judged.safetensors
 
-DATA is the folder of docs/model-card.md. The head learns from the training splits, and the verdict is fitted on
-the held-back ones. It takes about ten minutes on one core, and 6 GB of memory.
+DATA is the folder of docs/model-card.md. The head learns from the training splits, and the verdict is
+fitted on the held-back ones. It takes about ten minutes on one core, and 6 GB of memory.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def with_head(weights: Weights, data: Path, epochs: int, share: float) -> Weight
     model = build_model(weights)
     for layer in model.neck.judge.head[::2]:
         layer.reset_parameters()
-    fit_head(model.neck.judge.head, examples, epochs)
+    fit_head(model.neck.judge.head.requires_grad_(), examples, epochs)
     return replace(weights, tensors=weights_of(weights.description, model.state_dict()).tensors)
 
 

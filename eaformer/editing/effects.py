@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from .blocks import find_blocks
+from .depth import spread_to_full_range
 from .flat_effects import RINGING, changed_on_flat_ground
 from .ground import level_of
 from .letters import any_within, distance_to, touching
@@ -28,7 +29,7 @@ def find_effects(pixels: np.ndarray, mask: np.ndarray, hint: np.ndarray | None =
         mask: Not 0 on the letters.
         hint: A model's log-odds that a letter changed each pixel. It counts only next to ``mask``.
     """
-    all_letters = mask > 0
+    pixels, all_letters = spread_to_full_range(pixels)[0], mask > 0
     found = all_letters.copy()
     for box, letters, size in find_blocks(all_letters, WIDEST_EFFECT[0] + RINGING, WIDEST_EFFECT[1]):
         hinted = np.zeros_like(letters) if hint is None else hint[box] > 0

@@ -13,6 +13,7 @@ import numpy as np
 from ..errors import InputError
 from ..images.morphology import dilate
 from .blocks import find_blocks, tiles_of
+from .depth import spread_to_full_range
 from .filler import corrected, open_filler
 from .grain import add_grain
 from .ground import fit_ground, largest_channel, level_of, mostly_one_colour, rounded, sample
@@ -43,6 +44,7 @@ def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.
     """
     if hole.shape != pixels.shape[:2]:
         raise InputError(f"The mask's shape is {hole.shape}, and the picture's {pixels.shape[:2]}.")
+    pixels, gains = spread_to_full_range(pixels)
     erased, unknown = np.atleast_3d(pixels.copy()), hole > 0
     for box, own, _ in find_blocks(unknown.copy(), 2 * _CONTEXT):
         _fill_exactly(erased[box], unknown[box], own)
@@ -50,7 +52,7 @@ def erase(pixels: np.ndarray, hole: np.ndarray, fill: Fill | None = None) -> np.
         _fill_at_its_scale(erased[box], unknown[box], own, fill or learned_fill)
         add_grain(erased[box], unknown[box], own)
         unknown[box] &= ~own
-    return erased.reshape(pixels.shape)
+    return (erased if gains is None else np.floor_divide(erased, gains, out=erased)).reshape(pixels.shape)
 
 
 def learned_fill(picture: np.ndarray, hole: np.ndarray) -> np.ndarray:

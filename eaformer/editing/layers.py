@@ -10,6 +10,7 @@ import numpy as np
 
 from ..images.morphology import dilate
 from .blocks import tiles_of
+from .depth import spread_to_full_range
 from .ground import largest_channel, rounded
 from .interpolation import smooth_fill
 
@@ -28,6 +29,7 @@ def text_layer(pixels: np.ndarray, mask: np.ndarray, hole: np.ndarray) -> np.nda
         mask: Not 0 on the letters.
         hole: What ``find_effects`` gives for them. Their soft edges end within it.
     """
+    pixels = spread_to_full_range(pixels)[0]
     letters, full = mask > 0, np.iinfo(pixels.dtype).max
     mixed = dilate(letters, 1) | dilate(letters, _EDGE) & (hole > 0)
     layer = np.zeros((*letters.shape, 4), pixels.dtype)

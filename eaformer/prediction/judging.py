@@ -18,6 +18,8 @@ _PIXELS_A_PATCH = 72**2  # a large picture gets more patches, since its strokes 
 _LEAST_SIDE = 3  # patches
 _LONGEST_LOOK = 2.5  # times its short side; a longer strip gets several looks
 _SHORTEST_LOOK = 448  # pixels, so that a line of text is not cut into letters
+_SUREST = 8  # log-odds; a few extreme pixels must not outvote the rest of a word
+_SIZE_RANGE = -4, 3  # the logarithm of a word's ink in cells, beyond which size tells no more
 
 Judge = Callable[[np.ndarray], np.ndarray]
 
@@ -38,7 +40,7 @@ def _looks(shape: tuple[int, ...]) -> list[Window]:
 
 
 def _opinion(judge: Judge, rgb: np.ndarray, ink: np.ndarray) -> tuple[np.ndarray, float]:
-    """The judge's log-odds wherever there is ink, and the area of one of its cells, at the size of ``ink``."""
+    """The judge's log-odds wherever there is ink, and the area of its cells, at the size of ``ink``."""
     opinion, cell_area = np.zeros(ink.shape, np.float32), 1.0
     for rows, columns in _looks(ink.shape):
         if (part := ink[rows, columns]).any():
@@ -62,15 +64,18 @@ def weigh_evidence(judge: Judge, rgb: np.ndarray, logits: Logits) -> tuple[np.nd
     owners = groups[ink]
     sizes = np.maximum(np.bincount(owners, minlength=count), 1)
     judged, in_area, sure = (
-        np.bincount(owners, values[ink].clip(-8, 8), count) / sizes for values in (opinion, area, strongest)
+        np.bincount(owners, values[ink].clip(-_SUREST, _SUREST), count) / sizes
+        for values in (opinion, area, strongest)
     )
     # The judge cannot see print that is much smaller than its cells, so its voice grows with the size.
-    size = np.log(sizes / cell_area).clip(-4, 3)
+    size = np.log(sizes / cell_area).clip(*_SIZE_RANGE)
     return groups, np.stack([np.ones(count), judged, judged * size, size, in_area, sure], axis=1)
 
 
 def drop_doubted(judge: Judge, verdict: Sequence[float], rgb: np.ndarray, logits: Logits) -> None:
     """Clear, in place, each group whose evidence sums to less than zero with the weights ``verdict``."""
+    if min(rgb.shape[:2]) < _LEAST_SIDE * PATCH:  # too little for the judge to go by
+        return
     groups, evidence = weigh_evidence(judge, rgb, logits)
     is_doubted = evidence @ np.array(verdict) < 0
     is_doubted[0] = False

@@ -12,7 +12,8 @@ from .backend import Backend
 STRIDE = 32  # the network takes multiples of this
 HINT_STRIDE = 2
 AREA, EFFECTS, CORES = range(3)  # the channels of the hints; only some models give more than the area
-CANNY_THRESHOLDS = {"low": 100, "high": 200}  # the paper's
+CANNY_THRESHOLDS = 100, 200  # the paper's
+DETECTOR_ODDS = 4.0  # the log-odds that stand for inside a separate detector's words, and negated for outside
 
 Window = tuple[slice, slice]
 
@@ -51,14 +52,15 @@ def hint_shape(shape: tuple[int, ...]) -> tuple[int, int]:
 def canny_thresholds(description: dict[str, Any]) -> tuple[float, float] | None:
     """``None`` for a model that finds its edges in another way, or uses none."""
     neck = description.get("neck")
-    operator = {"type": "CannyEdges", **CANNY_THRESHOLDS, **((neck or {}).get("edge_operator") or {})}
+    low, high = CANNY_THRESHOLDS
+    operator = {"type": "CannyEdges", "low": low, "high": high, **((neck or {}).get("edge_operator") or {})}
     return (operator["low"], operator["high"]) if neck and operator["type"] == "CannyEdges" else None
 
 
 def network_inputs(view: View, canny: tuple[float, float] | None) -> tuple[np.ndarray, np.ndarray]:
     """The padded picture, and its edges. Without Canny, the second marks where edges may be."""
     if canny:  # in BGR as in training, since the order of the channels settles ties between their gradients
-        edges = cv2.Canny(cv2.cvtColor(view.rgb, cv2.COLOR_RGB2BGR), *canny) & 1
+        edges = (cv2.Canny(cv2.cvtColor(view.rgb, cv2.COLOR_RGB2BGR), *canny) > 0).view(np.uint8)
     else:
         edges = np.ones(view.shape, np.uint8)
     if view.words is not None:
@@ -75,5 +77,7 @@ def run_network(backend: Backend, canny: tuple[float, float] | None, view: View)
     (height, width), (rows, columns) = view.shape, hint_shape(view.shape)
     hints = hints[:rows, :columns]
     if view.words is not None:
-        hints[..., AREA] = view.words[::HINT_STRIDE, ::HINT_STRIDE] / np.float32(32) - 4  # from -4 to 4
+        hints[..., AREA] = (
+            view.words[::HINT_STRIDE, ::HINT_STRIDE] * np.float32(2 * DETECTOR_ODDS / 255) - DETECTOR_ODDS
+        )
     return Logits(strokes[:height, :width], hints)

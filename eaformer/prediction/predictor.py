@@ -3,28 +3,25 @@
 import math
 import os
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ..errors import InputError
 from ..files import PathLike
-from ..images.originals import read_originals
-from ..images.pictures import MAX_PIXELS, count_pages, read_picture, to_rgb
+from ..images.pictures import MAX_PIXELS, to_rgb
 from .backend import PRECISIONS, Backend, open_backend, torch_backend
 from .dbnet import DBNet, DBNetSettings
 from .detection import find_words
+from .inputs import Picture, read_input
 from .judging import drop_doubted
 from .network import Logits, View, Window, canny_thresholds, hint_shape, run_network
 from .result import NOT_TEXT, Prediction
 from .scales import Passes, at_every_scale, at_one_scale
 from .weights import BUNDLED_WEIGHTS, Weights, read_weights
-
-Picture = PathLike | Image.Image | np.ndarray
 
 MAX_DILATE = 255
 _BOX_CONTEXT = 32  # pixels round a box that the network sees, so that letters on its border are whole
@@ -100,9 +97,12 @@ class Predictor:
 
         With a ``box`` of x, y, width and height, only the text in it is looked for.
         """
-        rgb, original = _read(picture)
-        logits = self.logits(rgb) if box is None else self._logits_in_box(rgb, box)
-        return Prediction(*logits, original, math.log(self.threshold / (1 - self.threshold)), self.dilate)
+        rgb, original = read_input(picture)
+        find = self.logits if box is None else partial(self._logits_in_box, box=box)
+        least_logit = math.log(self.threshold / (1 - self.threshold))
+        return Prediction(
+            *find(rgb), original, lambda other: find(to_rgb(other)).strokes, least_logit, self.dilate
+        )
 
     def view(self, rgb: np.ndarray) -> View:
         return View(rgb, None if self._detector is None else find_words(self._detector, rgb))
@@ -160,23 +160,3 @@ def _box_windows(box: Sequence[int], shape: tuple[int, ...]) -> tuple[Window, Wi
     inside = slice(max(y, 0), y + height), slice(max(x, 0), x + width)
     rows, columns = (slice(max(s.start - _BOX_CONTEXT, 0) // 2 * 2, s.stop + _BOX_CONTEXT) for s in inside)
     return inside, (rows, columns)
-
-
-def _read(picture: Picture) -> tuple[np.ndarray, Callable[[], np.ndarray]]:
-    """The pixels that the network sees, and a way to those that erasing starts from."""
-    if isinstance(picture, str | os.PathLike):
-        if (pages := count_pages(picture)) > 1:
-            raise InputError(f"{picture} has {pages} pages. Pass each of eaformer.read_pages(path) in turn.")
-        return read_picture(picture), partial(_original_of_file, Path(picture).absolute())
-    rgb = to_rgb(picture)
-    if isinstance(picture, Image.Image):
-        has_own_form = picture.mode in ("L", "RGBA") and not picture.getexif()
-        return rgb, partial(np.asarray, np.array(picture) if has_own_form else rgb)
-    has_own_form = picture.dtype in (np.uint8, np.uint16) and picture.shape[2:] in ((), (3,), (4,))
-    return rgb, partial(
-        np.asarray, (picture if has_own_form else rgb).copy()
-    )  # the caller may reuse its array
-
-
-def _original_of_file(path: Path) -> np.ndarray:
-    return next(read_originals(path)).pixels

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,15 +18,21 @@ if TYPE_CHECKING:
 NOT_TEXT = -20.0  # log-odds below any sensible threshold
 
 
+def _same(answer: np.ndarray | None, question: np.ndarray) -> np.ndarray | None:
+    return answer
+
+
 @dataclass(frozen=True, eq=False)
 class Prediction:
     """Arrays of the picture's height and width, as it is displayed. Masks are uint8, with 255 for yes."""
 
     logits: np.ndarray  # float32: the log-odds of text
     hints: np.ndarray = field(repr=False)  # as the network gives them, at half size
-    original: Callable[[], np.ndarray] = field(repr=False)  # the picture, with its own channels and depth
+    original: np.ndarray | InputError = field(repr=False)  # the picture, with its own channels and depth
+    logits_of: Callable[[np.ndarray], np.ndarray] = field(repr=False)  # other colours of the same picture
     least_logit: float = 0.0  # the threshold
     dilate: int = 0
+    spared: np.ndarray | None = field(default=None, repr=False)  # the strokes that ``within`` left out
 
     @cached_property
     def strokes(self) -> np.ndarray:
@@ -55,8 +61,14 @@ class Prediction:
     def effects(self) -> np.ndarray:
         """All that the letters changed, such as outlines, shadows and soft rims, grown by ``dilate``."""
         from ..editing.effects import find_effects
+        from ..editing.letters import distance_to
 
-        return self._grown(find_effects(self._pixels, self.strokes, self._hint(EFFECTS)))
+        effects = find_effects(self._pixels, self.strokes, self._hint(EFFECTS))
+        if self.spared is not None and self.spared.any():  # outlines may run together
+            effects[distance_to(self.spared) < distance_to(self.strokes > 0)] = 0
+        if (hidden := self._hidden_strokes()) is not None:
+            effects |= find_effects(self._pixels[..., :3], hidden) * (self._pixels[..., 3] == 0)
+        return self._grown(effects)
 
     def within(self, keep: np.ndarray) -> "Prediction":
         """Only the text where the boolean array ``keep`` is true."""
@@ -64,7 +76,17 @@ class Prediction:
             raise InputError(
                 f"Expected an array of the picture's shape {self.logits.shape}, not {keep.shape}."
             )
-        return replace(self, logits=np.where(keep, self.logits, np.float32(NOT_TEXT)))
+
+        def kept(logits: np.ndarray) -> np.ndarray:
+            return np.where(keep, logits, np.float32(NOT_TEXT))
+
+        spared = (self.strokes > 0) & np.logical_not(keep)
+        return replace(
+            self,
+            logits=kept(self.logits),
+            logits_of=lambda colours: kept(self.logits_of(colours)),
+            spared=spared if self.spared is None else spared | self.spared,
+        )
 
     def erase(self, words: "Iterable[Word] | None" = None) -> np.ndarray:
         """The picture without its text, or without some of ``self.words``, in its own channels and depth."""
@@ -75,12 +97,30 @@ class Prediction:
         chosen = np.zeros(self.logits.shape, bool)
         for word in words:
             chosen[word.box] |= word.strokes > 0
-        spared = (self.strokes > 0) & ~chosen
-        return erase(self._pixels, self.within(chosen).effects * ~spared)
+        return erase(self._pixels, self.within(chosen).effects)
+
+    def __getstate__(self) -> dict:
+        """A copy in another process has no model, so it takes along what needs one."""
+        return vars(self) | {"logits_of": partial(_same, self._logits_of_colours)}
 
     @cached_property
+    def _logits_of_colours(self) -> np.ndarray | None:
+        """Without the opacity, for a picture that has something under its transparent pixels."""
+        if isinstance(self.original, InputError) or self.original.shape[2:] != (4,):
+            return None
+        unseen = self._pixels[self._pixels[..., 3] == 0]
+        return self.logits_of(self._pixels[..., :3]) if (unseen != unseen[:1]).any() else None
+
+    def _hidden_strokes(self) -> np.ndarray | None:
+        """Letters under an opacity of 0, which any program that drops the alpha channel would show."""
+        logits = self._logits_of_colours
+        return None if logits is None else (logits > self.least_logit) & (self._pixels[..., 3] == 0)
+
+    @property
     def _pixels(self) -> np.ndarray:
-        return self.original()
+        if isinstance(self.original, InputError):
+            raise self.original
+        return self.original
 
     def _hint(self, channel: int) -> np.ndarray | None:
         return resized(self.hints[..., channel], self.logits.shape) if channel < self.hints.shape[2] else None

@@ -6,14 +6,14 @@ are thin, and leaves alone those that are already thick, whose insides it would 
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import cv2
 import numpy as np
 
 from ..images.resizing import resized
-from .network import AREA, HINT_STRIDE, STRIDE, Logits, Run, View, hint_shape
+from .framing import run_framed
+from .network import AREA, Logits, Run, View, hint_shape
 from .tiling import CELL, blend_in, cell_grid, run_everywhere
 
 _PYRAMID_STEP = 3  # the network copes with letters over a wider range of sizes than this
@@ -32,14 +32,12 @@ class Pass:
         widths, trusts: The points of a curve from width to the pass's weight.
         thinner_than: Run only where strokes are thinner than this,
         least_area: and where the log-odds of a word are above this.
-        enlarge: The network sees the picture this many times larger.
     """
 
     widths: Sequence[float]
     trusts: Sequence[float]
     thinner_than: float = np.inf
     least_area: float = -np.inf
-    enlarge: float = 1
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,6 @@ class Passes:
     pyramid: Pass = Pass(widths=(1.5, 3, 7, 11, 20), trusts=(1, 0.8, 0.45, 0.25, 0))
     # Strokes that only this pass sees are more often texture. A coarse pass is unsure of the smallest words.
     full_size: Pass = Pass((0, 1.5, 2.5, 6, 12), (0.6, 0.75, 0.6, 0.3, 0), thinner_than=3, least_area=-1)
-    enlarged: Pass | None = None
     margin: int = 0  # pixels of flat ground round the coarsest level, for words that touch the border
 
     @classmethod
@@ -83,32 +80,11 @@ def at_one_scale(run: Run, view: View, scale: float) -> Logits:
     return _fitted(run_everywhere(run, view.rescaled(scale)), view.shape)
 
 
-def _run_framed(run: Run, view: View, margin: int) -> Logits:
-    """Letters are known by the ground round them, of which a tight crop leaves none."""
-    if not margin:
-        return run_everywhere(run, view)
-    rgb, (height, width) = view.rgb, view.shape
-    ground = np.median(np.concatenate([rgb[0], rgb[-1], rgb[:, 0], rgb[:, -1]]), axis=0).tolist()
-    sides = [end for side in view.shape for end in (margin, margin + -(side + 2 * margin) % STRIDE)]
-
-    def framed(layer: np.ndarray, colour: list[float]) -> np.ndarray:
-        return cv2.copyMakeBorder(layer, *sides, cv2.BORDER_CONSTANT, value=colour)  # type: ignore[call-overload]
-
-    strokes, hints = run_everywhere(
-        run, View(framed(rgb, ground), None if view.words is None else framed(view.words, [0]))
-    )
-    (rows, columns), offset = hint_shape(view.shape), margin // HINT_STRIDE
-    return Logits(
-        strokes[margin:, margin:][:height, :width].copy(), hints[offset:, offset:][:rows, :columns].copy()
-    )
-
-
 def _refine(run: Run, level: View, logits: Logits, step: Pass) -> Logits:
     widths = _stroke_widths(logits.strokes > 0, level.shape)
     wanted = widths < step.thinner_than
     if step.least_area > -np.inf:
         wanted &= _cell_counts(logits.hints[..., AREA] > step.least_area, level.shape) > 0
-    run = run if step.enlarge == 1 else partial(at_one_scale, run, scale=step.enlarge)
     trust = np.interp(widths, step.widths, step.trusts)
     return blend_in(run, level, _fitted(logits, level.shape), trust, wanted)
 
@@ -118,9 +94,8 @@ def at_every_scale(run: Run, view: View, passes: Passes) -> Logits:
     pyramid = [view if is_small else view.rescaled(1 / 2)]
     while min(pyramid[-1].shape) > _LARGEST_LETTER:
         pyramid.append(pyramid[-1].rescaled(1 / _PYRAMID_STEP))
-    logits = _run_framed(run, pyramid.pop(), passes.margin)
+    coarsest = pyramid.pop()
+    logits = run_framed(run, coarsest, passes.margin) if passes.margin else run_everywhere(run, coarsest)
     for level in reversed(pyramid):
         logits = _refine(run, level, logits, passes.pyramid)
-    if not is_small:
-        logits = _refine(run, view, logits, passes.full_size)
-    return logits if passes.enlarged is None else _refine(run, view, logits, passes.enlarged)
+    return logits if is_small else _refine(run, view, logits, passes.full_size)

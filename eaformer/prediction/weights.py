@@ -63,9 +63,10 @@ class Weights:
 
     @property
     def checksum(self) -> int:
-        total = zlib.crc32(json.dumps(self.description).encode())
+        total = zlib.crc32(json.dumps(self.description, sort_keys=True).encode())
         for name in sorted(self.tensors):
-            total = zlib.crc32(self.tensors[name].tobytes(), total)
+            if self.tensors[name].ndim:  # a batch norm's count of steps changes no result
+                total = zlib.crc32(self.tensors[name].tobytes(), total)
         return total
 
 

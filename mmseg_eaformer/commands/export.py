@@ -4,8 +4,7 @@ import argparse
 from pathlib import Path
 
 from eaformer.errors import InputError
-from eaformer.images.pictures import find_pictures
-from eaformer.prediction.weights import BUNDLED_WEIGHTS, read_weights
+from eaformer.prediction.weights import BUNDLED_WEIGHTS, Weights, read_weights
 
 from ..deploy.calibration import calibration_crops
 from ..deploy.graphs import with_graphs, with_int8
@@ -21,8 +20,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--weights", type=Path, metavar="FILE", help="a checkpoint or weights file (default: the bundled one)"
     )
-    add("--calibration", type=Path, metavar="PICTURES", help="a folder of training pictures, to add int8")
+    add(
+        "--calibration", type=Path, nargs="+", metavar="DIR", help="folders of training pictures, to add int8"
+    )
     add("-o", "--out", type=Path, required=True, metavar="FILE.safetensors|FILE.onnx")
+    add("--overwrite", action="store_true", help="replace a file that holds other weights")
+
+
+def _holds(path: Path, weights: Weights) -> bool:
+    try:
+        return read_weights(path).checksum == weights.checksum
+    except InputError:
+        return False
 
 
 def run(args: argparse.Namespace) -> int:
@@ -34,8 +43,11 @@ def run(args: argparse.Namespace) -> int:
     source = args.weights or BUNDLED_WEIGHTS
     if args.out.resolve() == source.resolve():
         raise InputError(f"{args.out} is the file that is being exported. Choose another name.")
-    crops = args.calibration and calibration_crops(find_pictures(args.calibration))
-    weights = with_graphs(weights_of_checkpoint(args.config, source) if args.config else read_weights(source))
+    crops = args.calibration and calibration_crops(args.calibration)
+    weights = weights_of_checkpoint(args.config, source) if args.config else read_weights(source)
+    if args.out.exists() and not (args.overwrite or _holds(args.out, weights)):
+        raise InputError(f"{args.out} holds something else, and is kept. Pass --overwrite to replace it.")
+    weights = with_graphs(weights)
     _WRITERS[args.out.suffix](with_int8(weights, crops) if crops else weights, args.out)
     print(f"Wrote {args.out} ({args.out.stat().st_size / 1e6:.1f} MB)")
     return 0

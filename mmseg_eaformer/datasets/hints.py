@@ -8,7 +8,7 @@ from mmengine.structures import PixelData
 from mmseg.registry import TRANSFORMS
 
 from eaformer.labels.masks import IGNORE, TEXT
-from eaformer.labels.regions import fill_regions
+from eaformer.labels.regions import Region, fill_regions
 from eaformer.prediction.network import HINT_STRIDE
 
 from ..models.subpixel_head import HINTS
@@ -27,16 +27,24 @@ def cores_of_words(word_ids: np.ndarray) -> np.ndarray:
     return (inner & (depth > 2 * _SHRINK * half_heights[numbers])).view(np.uint8)
 
 
+def _height(word: Region) -> float:
+    return min(cv2.minAreaRect(word.points)[1])
+
+
 @TRANSFORMS.register_module()
 class AddWordCores(BaseTransform):
     """Adds ``gt_cores_map``, for a set whose polygons are single words. It goes before any crop."""
 
     def transform(self, results: dict) -> dict:
         regions = results["ori_regions"]
-        cores = fill_regions(np.zeros(results["ori_shape"], np.uint8), regions, TEXT)
-        for region in regions:
-            rim = 2 * _SHRINK * min(cv2.minAreaRect(region.points)[1])
-            cv2.polylines(cores, [region.corner_pixels], True, (0,), max(int(rim), 1))
+        cores = np.zeros(results["ori_shape"], np.uint8)
+        for region in sorted(
+            regions, key=lambda region: -_height(region)
+        ):  # a wide rim would cut a neighbour
+            fill_regions(cores, [region], TEXT)
+            cv2.polylines(
+                cores, [region.corner_pixels], True, (0,), max(int(2 * _SHRINK * _height(region)), 1)
+            )
         results["gt_cores_map"] = fill_regions(cores, (r for r in regions if r.ignored), IGNORE)
         results["seg_fields"].append("gt_cores_map")
         return results

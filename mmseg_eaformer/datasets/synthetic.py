@@ -12,6 +12,7 @@ from mmseg.registry import DATASETS
 
 from eaformer.errors import InputError
 from eaformer.synthesis import SceneGenerator, sample_seed, write_sample
+from eaformer.synthesis.fonts import FontFolders
 
 from .base import METAINFO
 from .folder import TextFolderDataset
@@ -33,7 +34,7 @@ class SyntheticTextDataset(BaseDataset):
         size: tuple[int, int] = (256, 256),
         seed: int = 0,
         backgrounds: str | None = None,
-        fonts: str | Sequence[str] | None = None,
+        fonts: FontFolders = None,
         pipeline: Sequence[dict | Callable] = (),
         metainfo: dict | None = None,
         test_mode: bool = False,

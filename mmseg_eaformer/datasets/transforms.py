@@ -12,9 +12,10 @@ from mmseg.datasets import PackSegInputs
 from mmseg.registry import TRANSFORMS
 
 from eaformer.labels.masks import IGNORE, TEXT
+from eaformer.prediction.network import CANNY_THRESHOLDS
 
 from ..models.area_target import area_from_mask
-from ..models.canny import THRESHOLDS, canny_of_picture
+from ..models.canny import canny_of_picture
 
 # These draw from numpy's global generator, which is the one that mmengine seeds in each worker.
 random = np.random
@@ -193,7 +194,11 @@ class PackTextInputs(PackSegInputs):
     """
 
     def __init__(
-        self, *args: Any, area: bool = True, canny: tuple[float, float] | None = THRESHOLDS, **options: Any
+        self,
+        *args: Any,
+        area: bool = True,
+        canny: tuple[float, float] | None = CANNY_THRESHOLDS,
+        **options: Any,
     ) -> None:
         super().__init__(*args, **options)
         self.area, self.canny = area, canny

@@ -80,12 +80,12 @@ def bundled_graphs(weights: Weights) -> dict[str, Graph]:
     suits = same_graphs(weights.description, bundled.description) and all(
         weights.tensors[name].dtype == tensor.dtype for name, tensor in bundled.tensors.items() if tensor.ndim
     )
-    return {name: graph for name, graph in bundled.graphs.items() if suits and name != "strokes.int8"}
+    stale = None if weights.checksum == bundled.checksum else "strokes.int8"  # calibrated for those tensors
+    return {name: graph for name, graph in bundled.graphs.items() if suits and name != stale}
 
 
-def with_graphs(weights: Weights, anew: bool = False) -> Weights:
-    """Graphs that the weights already have are kept, unless they are to be made ``anew``."""
-    ready = {} if anew else weights.graphs or bundled_graphs(weights)
+def with_graphs(weights: Weights) -> Weights:
+    ready = weights.graphs or bundled_graphs(weights)
     return replace(weights, graphs=ready or _float_graphs(build_model(weights), weights))
 
 

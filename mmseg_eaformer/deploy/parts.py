@@ -48,7 +48,7 @@ class StrokePart(_Part):
             neck = self.model.neck
             if not isinstance(neck.edge_operator, CannyEdges):
                 edges = edges * neck.edge_operator(rgb.permute(0, 3, 1, 2).flip(1), None)
-            if not neck.learns_area:  # the caller has run the detector, and left out the edges outside words
+            if hasattr(neck.detector, "description"):  # the caller has run it, and filtered the edges
                 area = area_logits(torch.ones_like(edges))
         return self.model.extract_feat(self.normalised(rgb), area=area, edges=edges)
 

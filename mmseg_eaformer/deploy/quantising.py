@@ -12,13 +12,13 @@ import numpy as np
 
 from eaformer.errors import InputError
 from eaformer.extras import import_onnx_package
-from eaformer.prediction.sessions import Session
 from eaformer.prediction.weights import Graph
+from eaformer.sessions import Session
 
 from .tracing import as_model
 
 LARGEST_WEIGHT = 63  # with 8 bits, x86 processors without VNNI would saturate their sums, in silence
-_RANGE_PERCENTILE = 90  # of the crops' extremes: one odd crop does not coarsen every other
+_RANGE_PERCENTILE = 80  # of the crops' extremes: one odd crop does not coarsen every other
 _RUNTIME = "com.microsoft"
 
 
@@ -68,7 +68,7 @@ class _Rewriting:
 
 
 def quantise_products(graph: Graph) -> Any:
-    """Each ``x @ (int8 weights * scale) + bias`` rounds ``x`` by its own range, and so needs no calibration."""
+    """Each ``x @ (int8 weights * scale) + bias`` rounds ``x`` by its own range, without calibration."""
     work = _Rewriting(graph)
     bytes_ = {t.name for t in work.model.graph.initializer if t.data_type == work.onnx.TensorProto.INT8}
     for node in work.nodes:
@@ -141,13 +141,13 @@ class _Convolutions(_Rewriting):
         session = Session(
             probe.SerializeToString(), {t.name: tensors[t.name] for t in probe.graph.initializer}
         )
-        extremes = []
+        extremes, means = [], []
         for sample in samples:
             seen = session(*sample)
             extremes.append([(-values.min(), values.max()) for values in seen[: len(activations)]])
+            means.append([values.mean(axis=(0, 2, 3)) for values in seen[: len(activations)]])
             self.vectors = dict(zip(vectors, seen[len(activations) :], strict=True))
-        if not extremes:
-            raise InputError("There are no pictures to calibrate on.")
+        self.means = {name: np.mean(own, axis=0) for name, *own in zip(activations, *means, strict=True)}
         reaches = np.percentile(extremes, _RANGE_PERCENTILE, axis=0).clip(0)
         self.steps = dict(zip(activations, reaches.sum(axis=1).clip(1e-6) / 255, strict=True))
         self.zeros = {
@@ -172,8 +172,13 @@ class _Convolutions(_Rewriting):
         steps = np.abs(matrix).reshape(count, -1).max(axis=1) * np.abs(gain) / LARGEST_WEIGHT
         steps = np.maximum(steps, np.abs(bias) / input_step / 2**30).clip(1e-12)  # the bias must fit an int32
         zeros = self.constant(np.zeros(count), np.int8)
-        divisors = self.constant(steps / np.where(gain == 0, 1e-20, gain), np.float32)
-        rounded = self.write("QuantizeLinear", [step.node.input[1], divisors, zeros], axis=0)
+        divisors = (steps / np.where(gain == 0, 1e-20, gain)).astype(np.float32)
+        rounded = self.write(
+            "QuantizeLinear", [step.node.input[1], self.constant(divisors, np.float32), zeros], axis=0
+        )
+        # Inputs are mostly positive, so rounding shifts each channel's mean. The bias takes that back.
+        exact = matrix / divisors[:, None, None, None]
+        bias = bias + steps * ((exact - np.rint(exact)).sum(axis=(2, 3)) @ self.means[step.operands[0]])
         whole_bias = self.constant(np.rint(bias / (input_step * steps)), np.int32)
         return _Bytes(rounded, self.constant(steps, np.float32), zeros), whole_bias
 

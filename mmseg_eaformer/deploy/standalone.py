@@ -132,7 +132,7 @@ def export_onnx(weights: Weights, out: PathLike) -> None:
     for name, tensor in weights.tensors.items():
         graph.initializer.append(onnx.numpy_helper.from_array(tensor, name))
         if name not in network.tensor_names:  # only the predictor needs it, and a runtime would warn of that
-            graph.node.append(onnx.helper.make_node("Size", [name], [f"size_of_{name}"]))
+            graph.node.append(onnx.helper.make_node("Identity", [name], [f"unused_{name}"]))
     model = as_model(graph)
     onnx.helper.set_model_props(model, weights.header)
     write_atomically(out, model.SerializeToString(), durable=True)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -108,9 +107,7 @@ def open_model(model: EAFormer, *settings: Any) -> tuple[TorchBackend, Weights]:
             "edge_operator": dict(low=edges.low, high=edges.high)
             if isinstance(edges, CannyEdges)
             else {"type": ""},
-            "detector": dict(asdict(detector.settings), type="OnnxDBNet")
-            if hasattr(detector, "dbnet")
-            else {},
+            "detector": getattr(detector, "description", None),
         }
     return TorchBackend(model, *settings), Weights(description, {}, {}, {})
 

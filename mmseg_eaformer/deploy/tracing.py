@@ -4,7 +4,7 @@ import contextlib
 import io
 import logging
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import torch
@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from eaformer.extras import import_onnx_package
 
 OPSET = 18
+_TRACERS_OPSET = 17  # the newest that torch 2.1 writes correctly
 _IR_VERSION = 8  # the oldest that holds this opset, so that older runtimes read the graphs
-_FIRST_TORCH_EXPORT = (2, 9)  # before this, only the tracer copes with pictures of any size
+_FIRST_TORCH_EXPORT = "2.9"  # before this, only the tracer copes with pictures of any size
 
 
 class Input(NamedTuple):
@@ -44,11 +45,30 @@ def _by_tracer(module: nn.Module, inputs: Mapping[str, Input], names: dict[str, 
         dynamic_axes={name: given.free_axes for name, given in inputs.items()},
         do_constant_folding=False,
         keep_initializers_as_inputs=True,  # or it merges weights that happen to be equal
-        **names,
+        **names | {"opset_version": _TRACERS_OPSET},
     )
-    model = import_onnx_package("onnx").load_from_string(file.getvalue())
-    del model.graph.input[len(inputs) :]
-    return model
+    onnx = import_onnx_package("onnx")
+    model = onnx.load_from_string(file.getvalue())
+    del model.graph.input[:]  # the tracer lists the weights there, and leaves out an input that is not used
+    for name, given in inputs.items():
+        shape = [given.free_axes.get(axis, side) for axis, side in enumerate(given.example.shape)]
+        kind = onnx.helper.np_dtype_to_tensor_dtype(given.example.numpy().dtype)
+        model.graph.input.append(onnx.helper.make_tensor_value_info(name, kind, shape))
+    return onnx.version_converter.convert_version(model, OPSET)
+
+
+@contextlib.contextmanager
+def _quietly() -> Iterator[None]:
+    """The exporters report each of their steps, and list torchvision's operators as missing."""
+    logger = logging.getLogger("torch.onnx")
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()):
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logger.setLevel(level)
 
 
 def trace(
@@ -56,11 +76,9 @@ def trace(
 ) -> Any:
     """The initializers that ``is_weight`` names become inputs, so that no step can merge or alter them."""
     onnx = import_onnx_package("onnx")
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it lists torchvision's operators as missing
     has_torch_export = torch.__version__ >= _FIRST_TORCH_EXPORT
     names = dict(input_names=list(inputs), output_names=outputs, opset_version=OPSET)
-    with warnings.catch_warnings(), contextlib.redirect_stdout(io.StringIO()), torch.no_grad():
-        warnings.simplefilter("ignore")
+    with _quietly(), torch.no_grad():
         model = (_by_torch_export if has_torch_export else _by_tracer)(module.eval(), inputs, names)
     graph = model.graph
     for tensor in list(graph.initializer):

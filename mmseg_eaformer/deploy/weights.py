@@ -50,7 +50,7 @@ def _fill(model: EAFormer, tensors: Mapping[str, np.ndarray]) -> None:
 
 
 def build_model(weights: Weights) -> EAFormer:
-    """On the CPU. No Python code in the file is run, and memory is taken only for the tensors that it holds."""
+    """On the CPU. No Python code in the file is run, and only its own tensors take memory."""
     try:
         check_description(weights.description, len(weights.tensors))
         model = _empty_model(weights.description)
@@ -62,10 +62,6 @@ def build_model(weights: Weights) -> EAFormer:
 
 def load_weights(path: PathLike) -> EAFormer:
     return build_model(read_weights(path))
-
-
-def read_header(path: PathLike) -> dict[str, str]:
-    return read_weights(path).header
 
 
 @CheckpointLoader.register_scheme(prefixes="eaformer://small.safetensors")

@@ -9,11 +9,12 @@ import torch.nn.functional as F
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
+from eaformer.prediction.network import CANNY_THRESHOLDS
+
 from .layers import is_exporting
 
 Sizes = Sequence[tuple[int, int]]
 
-THRESHOLDS = 100, 200  # the paper's
 _TAN_22_5 = 13573 / 2**15  # as OpenCV rounds it
 _JUMPS = 3  # in each step of hysteresis; each halves the longest chain of links
 
@@ -117,7 +118,9 @@ class CannyEdges(nn.Module):
     ``steps`` matters only to ``tensor_canny``.
     """
 
-    def __init__(self, low: float = THRESHOLDS[0], high: float = THRESHOLDS[1], steps: int = 5) -> None:
+    def __init__(
+        self, low: float = CANNY_THRESHOLDS[0], high: float = CANNY_THRESHOLDS[1], steps: int = 5
+    ) -> None:
         super().__init__()
         self.low, self.high, self.steps = low, high, steps
 

@@ -1,6 +1,7 @@
 """A frozen, pretrained DBNet from an ONNX file, as the detector."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -11,15 +12,14 @@ from torch import Tensor
 from eaformer.errors import InputError
 from eaformer.files import PathLike
 from eaformer.prediction.dbnet import DBNet, DBNetSettings
+from eaformer.prediction.network import DETECTOR_ODDS
 
 from .pixels import ReadsPixels
-
-_SURE = 4.0  # the log-odds that stand for inside a word, and negated for outside
 
 
 def area_logits(coverage: Tensor) -> Tensor:
     """(B, 1, H, W) from 0 to 1 -> the two-class logits that a detector gives."""
-    return torch.cat([1 - coverage, coverage], dim=1) * _SURE
+    return torch.cat([1 - coverage, coverage], dim=1) * DETECTOR_ODDS
 
 
 @MODELS.register_module()
@@ -35,6 +35,11 @@ class OnnxDBNet(ReadsPixels):
         super().__init__()
         self.settings = DBNetSettings(**settings)
         self.dbnet = None if onnx_file is None else DBNet(onnx_file, self.settings, torch.get_num_threads())
+
+    @property
+    def description(self) -> dict[str, Any]:
+        """A detector that has one is run by ``Predictor`` itself, before the network."""
+        return dict(asdict(self.settings), type="OnnxDBNet")
 
     def forward(self, inputs: Tensor) -> tuple[Tensor, Sequence[Tensor]]:
         if self.dbnet is None:

@@ -47,7 +47,7 @@ class EAFormerHead(BaseDecodeHead):
             in_index=tuple(range(len(in_channels))),
             out_channels=num_classes,
             norm_cfg=dict(type="BN"),
-            loss_decode=dict(type="TextLoss"),
+            loss_decode=dict(type="mmseg.TextLoss"),
         )
         options = defaults | head_options
         super().__init__(

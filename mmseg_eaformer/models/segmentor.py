@@ -11,6 +11,7 @@ from mmseg.registry import MODELS
 from mmseg.utils import OptSampleList, SampleList, add_prefix
 from torch import Tensor
 
+from eaformer.errors import InputError
 from eaformer.labels.masks import IGNORE
 
 from .backbone import STRIDES
@@ -22,6 +23,7 @@ from .neck import EdgeGuidedBackbone, Guidance
 from .packed_edges import packed_edges
 from .pixels import ReadsPixels
 from .precision import precision_context
+from .stroke_encoder import GatedStrokeEncoder
 from .supervision import AreaTargets
 
 
@@ -55,7 +57,8 @@ class EAFormer(EncoderDecoder):
         share_detector: Append the detector's feature maps to the backbone's, for the decoder.
         loss_edges: Config of a loss between the edges and the masks' outlines, for a learned operator.
         **parts: ``EncoderDecoder``'s arguments. ``train_cfg`` and ``test_cfg`` also take ``precision``:
-            ``'fp32'``, ``'bf16'``, or ``'auto'`` for the faster of them on this hardware.
+            ``'fp32'``, ``'bf16'``, or ``'auto'`` for the faster of them on this hardware. With
+            ``train_cfg.tune_judge``, the head of the neck's judge learns from the training crops too.
     """
 
     def __init__(
@@ -70,16 +73,29 @@ class EAFormer(EncoderDecoder):
         self.test_cfg: ConfigDict = ConfigDict(
             {"mode": "whole", "precision": "fp32", **(self.test_cfg or {})}
         )
-        self.loss_area = MODELS.build({"type": "TextLoss", **(loss_area or {})})
-        self.loss_edges = None if loss_edges is None else MODELS.build({"type": "TextLoss", **loss_edges})
+        self.loss_area = MODELS.build({"type": "mmseg.TextLoss", **(loss_area or {})})
+        self.loss_edges = (
+            None if loss_edges is None else MODELS.build({"type": "mmseg.TextLoss", **loss_edges})
+        )
         self.share_detector = share_detector
         self.area_targets = AreaTargets()
+        if self.with_neck and getattr(self.neck, "judge", None) is not None:
+            self.neck.judge.requires_grad_(self.train_cfg.get("tune_judge", False))
         for part in self.modules():
             if isinstance(part, ReadsPixels):
                 part.original_pixels = self.original_pixels
         for weight in self.parameters():
             if weight.ndim == 4 and min(weight.shape[1:]) > 1:  # for the others, the layouts are the same
                 weight.data = channels_last(weight.data)
+
+    def _load_from_state_dict(self, state: dict, prefix: str, *rest: Any) -> None:
+        """mmengine would only warn that nothing fits, and train from random weights."""
+        if f"{prefix}backbone.gates.weight" in state and not isinstance(self.backbone, GatedStrokeEncoder):
+            raise InputError(
+                "These weights are the bundled model's, and this config builds another. "
+                "Base it on configs/eaformer_finetune.py, or take out load_from."
+            )
+        super()._load_from_state_dict(state, prefix, *rest)
 
     @property
     def takes_rgb(self) -> bool:
@@ -158,15 +174,18 @@ class EAFormer(EncoderDecoder):
             if self.with_auxiliary_head:
                 losses |= self._auxiliary_head_forward_train(features, data_samples)
         if features.guidance is not None:
-            losses |= add_prefix(self._neck_losses(features.guidance, data_samples), "neck")
+            losses |= add_prefix(self._neck_losses(inputs, features.guidance, data_samples), "neck")
         return losses
 
-    def _neck_losses(self, guidance: Guidance, data_samples: SampleList) -> dict[str, Tensor]:
+    def _neck_losses(self, inputs: Tensor, guidance: Guidance, data_samples: SampleList) -> dict[str, Tensor]:
         losses = {}
         if guidance.area_logits is not None and self.neck.learns_area:
             logits = resize(guidance.area_logits, guidance.edges.shape[2:])
             labels = self.area_targets(data_samples, stale=self._augments_batches).long()
             losses["loss_area"] = self.loss_area(logits, labels, ignore_index=IGNORE)
+            if self.train_cfg.get("tune_judge"):
+                with precision_context(self.train_cfg.precision, inputs.device):
+                    losses["loss_judge"] = self.neck.judge.loss(inputs, labels)
         if self.loss_edges is not None:
             logits = F.pad(guidance.edges.logit(eps=1e-6), (0, 0, 0, 0, 1, 0))  # the background's are zero
             labels = outline_labels(torch.stack([sample.gt_sem_seg.data for sample in data_samples]))

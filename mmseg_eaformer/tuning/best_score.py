@@ -1,20 +1,19 @@
 """The score in the header of a run's best weights, kept true when the validation labels change."""
 
 import hashlib
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-import safetensors.numpy
-from safetensors import SafetensorError, safe_open
-
-from eaformer.errors import InputError
 from eaformer.files import write_atomically
 from eaformer.prediction.predictor import Predictor
+from eaformer.prediction.weights import read_weights
 from eaformer.scoring.mask_scores import count_pixels
 from eaformer.scoring.polygon_scores import count_words
 from eaformer.scoring.scores import Counts, scores
 
 from ..datasets.survey import Survey, read_sample
+from ..deploy.weights import save_weights
 from .hooks import headline_score
 
 
@@ -25,11 +24,7 @@ def validation_digest(validation: Survey) -> str:
 
 
 def read_notes(weights: Path) -> dict[str, str]:
-    try:
-        with safe_open(weights, "np") as file:
-            return file.metadata() or {}
-    except SafetensorError as error:
-        raise InputError(f"{weights} is not a whole weights file ({error}). Move it away.") from error
+    return read_weights(weights).notes
 
 
 def score_again(weights: Path, validation: Survey) -> tuple[float, Path]:
@@ -37,13 +32,12 @@ def score_again(weights: Path, validation: Survey) -> tuple[float, Path]:
 
     The copy is for a user who broke the labels by mistake, and whose weights would now be replaced.
     """
-    notes, score = read_notes(weights), _score(Predictor(weights), validation)
+    earlier = read_weights(weights)
+    score = _score(Predictor(earlier, precision="fp32"), validation)
     copies = (weights.with_suffix(f".earlier-{number}{weights.suffix}") for number in count(1))
     copy = next(path for path in copies if not path.exists())
-    earlier = weights.read_bytes()
-    write_atomically(copy, earlier, durable=True)
-    rescored = safetensors.numpy.save(safetensors.numpy.load(earlier), notes | {"score": repr(score)})
-    write_atomically(weights, rescored, durable=True)
+    write_atomically(copy, weights.read_bytes(), durable=True)
+    save_weights(replace(earlier, notes=earlier.notes | {"score": repr(score)}), weights)
     return score, copy
 
 

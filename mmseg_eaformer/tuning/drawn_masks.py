@@ -12,7 +12,7 @@ from eaformer.prediction.predictor import Predictor
 from ..datasets.survey import Survey, read_sample
 from .pseudo_labels import label_words
 
-_SOURCES = "sources.json"  # for each mask, the digest of the picture and polygons that it was drawn from
+SOURCES = "sources.json"  # for each mask, the digest of the picture and polygons that it was drawn from
 
 
 def draw_strokes(training: Survey, folder: Path, weights: Path | None = None) -> None:
@@ -33,8 +33,8 @@ def draw_strokes(training: Survey, folder: Path, weights: Path | None = None) ->
 
 def _remove_stale(folder: Path, digests: dict[str, str]) -> None:
     """The list is written after the removals and before any drawing, so a kill leaves no stale mask in it."""
-    drawn_from = read_json(folder / _SOURCES) if (folder / _SOURCES).exists() else {}
+    drawn_from = read_json(folder / SOURCES) if (folder / SOURCES).exists() else {}
     for name, digest in digests.items():
         if drawn_from.get(name) != digest:
             (folder / f"{name}.png").unlink(missing_ok=True)
-    write_atomically(folder / _SOURCES, json.dumps(drawn_from | digests).encode())
+    write_atomically(folder / SOURCES, json.dumps(drawn_from | digests).encode())

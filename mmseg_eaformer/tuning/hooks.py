@@ -21,7 +21,7 @@ from eaformer.prediction.weights import read_weights
 
 from ..deploy.calibration import CALIBRATION_CROPS
 from ..deploy.graphs import bundled_graphs, with_graphs, with_int8
-from ..deploy.weights import read_header, save_weights, weights_of
+from ..deploy.weights import save_weights, weights_of
 from ..models import EAFormer
 
 
@@ -71,7 +71,7 @@ class BestWeightsHook(Hook):
     def after_val_epoch(self, runner: Runner, metrics: dict[str, float] | None = None) -> None:
         path, score = Path(runner.work_dir, self.FILE), headline_score(metrics or {})
         # The score is in the file itself, so the two cannot disagree after a crash.
-        if path.exists() and score <= float(read_header(path).get("score", "-inf")):
+        if path.exists() and score <= float(read_weights(path).notes.get("score", "-inf")):
             return
         weights = weights_of(runner.cfg.model, _model(runner).state_dict())
         notes = {"score": repr(score), "iteration": str(runner.iter)}
@@ -81,9 +81,11 @@ class BestWeightsHook(Hook):
     def after_train(self, runner: Runner) -> None:
         """Calibrate the best weights for int8, on training crops."""
         path, dataset = Path(runner.work_dir, self.FILE), runner.train_dataloader.dataset
+        if "strokes.int8" in (weights := read_weights(path)).graphs:
+            return
         indices = np.linspace(0, len(dataset) - 1, CALIBRATION_CROPS).astype(int).tolist()
         crops = (_rgb(dataset[index]["inputs"]) for index in indices)
         try:
-            save_weights(with_int8(with_graphs(read_weights(path)), crops), path)
+            save_weights(with_int8(with_graphs(weights), crops), path)
         except InputError as error:
             print(f"{path} is saved without int8, and so predicts more slowly. {error}", file=sys.stderr)

@@ -19,12 +19,21 @@ from eaformer.prediction.predictor import Predictor
 _LINE_HEIGHTS = (26, 56)  # pixels at which each word is shown to the model
 _PLAUSIBLE_COVERAGE = (0.1, 0.75)
 _CLEAN_SPLIT = 0.72  # share of the colour variance that lies between ink and ground
+_MOST_ENLARGEMENT = 2.5  # beyond this, a small word is only blur
+_CONTEXT = 0.7  # line heights round a word that the model sees
+_POKING_OUT = 0.1  # line heights by which letters may leave their polygon
+_TRUSTED_GROUND = 0.12  # line heights from a stroke; further off, a letter may have been missed
+_HELD_SHARE = 0.7  # of a shape that must lie in the polygon, or it is a frame, an edge or a neighbour
+_COMPLETING_SHARE = 0.85  # of the model's strokes that the colours must keep, if they add much
+_AGREEING_IOU = 0.6  # between the colours' strokes and the model's, otherwise
+_SURE_TEXT, _SURE_GROUND = 0.7, -1.5  # log-odds; between them a pixel is ignored
+_OVERRULED_TEXT = 1  # log-odds up to which clean colours may call a pixel ground
 
 
 def _word_logits(predictor: Predictor, crop: np.ndarray, line_height: float) -> np.ndarray:
     passes = []
     for height in _LINE_HEIGHTS:
-        scale = min(height / line_height, 2.5)
+        scale = min(height / line_height, _MOST_ENLARGEMENT)
         passes.append(resized(predictor(rescaled(crop, scale)).logits, crop.shape))
     return np.mean(passes, axis=0)
 
@@ -51,14 +60,15 @@ def _colour_strokes(
     ink, ground = np.median(colours[seeds], axis=0), np.median(colours[inside & ~seeds], axis=0)
     inkiness = (colours - ground) @ (ink - ground) / max(float(np.square(ink - ground).sum()), 1)
     inked = inkiness > 0.5
-    # Shapes that run far out of the polygon are frames, edges or neighbours.
     count, shapes = cv2.connectedComponents(inked.view(np.uint8))
-    held = np.bincount(shapes[inside], minlength=count) > 0.7 * np.bincount(shapes.ravel(), minlength=count)
+    held = np.bincount(shapes[inside], minlength=count) > _HELD_SHARE * np.bincount(
+        shapes.ravel(), minlength=count
+    )
     strokes = inked & held[shapes] & near
     parts = [colours[inside & side] for side in (inked, ~inked)]
     shared = (strokes & seeds).sum()
-    completes = shared > 0.85 * seeds.sum() and _is_plausible(strokes, inside)
-    if min(map(len, parts)) == 0 or not (completes or shared >= 0.6 * (strokes | seeds).sum()):
+    completes = shared > _COMPLETING_SHARE * seeds.sum() and _is_plausible(strokes, inside)
+    if min(map(len, parts)) == 0 or not (completes or shared >= _AGREEING_IOU * (strokes | seeds).sum()):
         return None
     scatter = sum(part.var(axis=0).sum() * len(part) for part in parts) / inside.sum()
     return strokes if scatter < (1 - _CLEAN_SPLIT) * colours[inside].var(axis=0).sum() else None
@@ -66,13 +76,13 @@ def _colour_strokes(
 
 def _label_word(predictor: Predictor, rgb: np.ndarray, word: Region, labels: np.ndarray) -> None:
     line_height = max(min(cv2.minAreaRect(word.points)[1]), 1)
-    left, top = np.maximum(word.corner_pixels.min(axis=0) - round(0.7 * line_height), 0)
-    right, bottom = np.maximum(word.corner_pixels.max(axis=0) + round(0.7 * line_height) + 1, 0)
+    left, top = np.maximum(word.corner_pixels.min(axis=0) - round(_CONTEXT * line_height), 0)
+    right, bottom = np.maximum(word.corner_pixels.max(axis=0) + round(_CONTEXT * line_height) + 1, 0)
     crop, target = rgb[top:bottom, left:right], labels[top:bottom, left:right]
     if crop.size == 0:
         return
     inside = fill_regions(np.zeros_like(target), [Region(word.points - (left, top))], 1).view(bool)
-    near = dilate(inside, max(3, round(0.1 * line_height)))
+    near = dilate(inside, max(3, round(_POKING_OUT * line_height)))
     logits = _word_logits(predictor, crop, line_height)
     seeds = inside & (logits > 0)
     if missed := not _is_plausible(seeds, inside):
@@ -80,11 +90,11 @@ def _label_word(predictor: Predictor, rgb: np.ndarray, word: Region, labels: np.
     strokes = _colour_strokes(crop, near, inside, seeds) if _is_plausible(seeds, inside) else None
     if strokes is None and missed:
         return
-    if strokes is None:  # only trust the ground beside strokes: further off, a letter may have been missed
-        text = near & (logits > 0.7)
-        ground = near & (logits < -1.5) & dilate(text, max(2, round(0.12 * line_height)))
+    if strokes is None:
+        text = near & (logits > _SURE_TEXT)
+        ground = near & (logits < _SURE_GROUND) & dilate(text, max(2, round(_TRUSTED_GROUND * line_height)))
     else:
-        text, ground = strokes, near & ~strokes & (logits < 1)
+        text, ground = strokes, near & ~strokes & (logits < _OVERRULED_TEXT)
     target[ground & (target == IGNORE)] = BACKGROUND
     target[text] = TEXT
 

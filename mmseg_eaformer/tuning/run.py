@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mmengine import Config
-from mmengine.runner import Runner
+from mmengine.runner import CheckpointLoader, Runner, find_latest_checkpoint
 
 from eaformer.errors import InputError
 from eaformer.labels.layout import require_outside
@@ -38,6 +38,10 @@ def tune(
     require_outside(work_dir, data)
     config = Config.fromfile(config_path("eaformer_finetune"))
     record = open_record(work_dir, data, resume, config.train_cfg.max_iters)
+    if checkpoint := find_latest_checkpoint(str(work_dir)):
+        # It fits the model that the run began with, whichever is bundled now.
+        earlier = Config.fromstring(CheckpointLoader.load_checkpoint(checkpoint, "cpu")["meta"]["cfg"], ".py")
+        config.model, config.optim_wrapper = earlier.model, earlier.optim_wrapper
     record.iters, record.labels = iters or record.iters, record.labels | labels
     training, validation = split_data(data, record, say)
     if label_format := training.options["label_format"]:

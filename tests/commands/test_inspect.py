@@ -18,11 +18,13 @@ def test_the_panels_show_the_models_steps(lettering, photo, iou):
     kept = panels["Text edges"].sum(axis=1), panels["All edges"].sum(axis=1)
     assert kept[0][:90].sum() > 0.8 * kept[1][:90].sum() and kept[0][100:].sum() < 0.1 * kept[1][100:].sum()
     assert iou(panels["Mask"], truth) > 0.85
-    assert [panel.shape[:2] for panel in panels.values()][5:] == [(75, 83), (38, 42), (19, 21), (10, 11)]
+    assert [panel.shape[:2] for panel in panels.values()][5:] == [(150, 165)]
 
 
 def test_a_model_without_edges_has_no_panels_for_them(build_model, photo):
-    assert list(inspect_steps(Predictor(build_model("ablations/neither")), photo[:64, :64], 3))[1] == "Mask"
+    panels = inspect_steps(Predictor(build_model("ablations/neither")), photo[:60, :90], 3)
+    assert list(panels)[1] == "Mask"
+    assert [panel.shape[:2] for panel in panels.values()][2:] == [(15, 23), (8, 12), (4, 6), (2, 3)]
 
 
 def test_clusters_are_numbered_by_size():

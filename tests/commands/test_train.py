@@ -2,11 +2,12 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 from eaformer.cli import main
 from eaformer.errors import InputError
-from mmseg_eaformer import Predictor
+from mmseg_eaformer import Predictor, config_path
 from mmseg_eaformer.tuning.best_score import read_notes
 from mmseg_eaformer.tuning.record import RunRecord
 from mmseg_eaformer.tuning.splitting import split_data
@@ -127,3 +128,21 @@ def test_a_folder_that_cannot_be_written_is_named(tmp_path, make_split, capsys):
     assert train(make_split(tmp_path / "data"), tmp_path / "file/run") == 1
     assert "file/run" in capsys.readouterr().err
     assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_a_run_of_another_model_resumes_as_that_model(tmp_path, make_split, monkeypatch):
+    """As one does that began when other weights were bundled."""
+    earlier = tmp_path / "eaformer_finetune.py"
+    earlier.write_text(
+        f"_base_ = {config_path('eaformer_folder')!r}\n"
+        "model = dict(neck=dict(detector=dict(body=dict(init_cfg=None))))\n"
+        "val_cfg, custom_hooks = dict(type='PredictorValLoop'), [dict(type='BestWeightsHook')]\n"
+    )
+    data, work = make_split(tmp_path / "data"), tmp_path / "run"
+    monkeypatch.setattr("mmseg_eaformer.tuning.hooks.BestWeightsHook.after_train", lambda *_: None)
+    with monkeypatch.context() as patch:
+        patch.setattr("mmseg_eaformer.tuning.run.config_path", lambda name: str(earlier))
+        assert train(data, work, "--iters", "2") == 0
+    (work / "eaformer_finetune.py").write_text("")  # as a full disk leaves it
+    assert train(data, work, "--iters", "3", "--resume") == 0
+    assert "backbone.laterals.0.weight" in torch.load(work / "iter_3.pth", weights_only=False)["state_dict"]

@@ -1,10 +1,12 @@
+from collections import OrderedDict
+
 import numpy as np
 import pytest
 import torch
 from torch import nn
 
-from eaformer.prediction.sessions import Session
 from eaformer.prediction.weights import BUNDLED_WEIGHTS, read_weights
+from eaformer.sessions import Session
 from mmseg_eaformer.deploy.graphs import as_graph, export_part
 from mmseg_eaformer.deploy.quantising import quantise_convolutions
 from mmseg_eaformer.deploy.tracing import Input
@@ -29,7 +31,7 @@ class Residual(nn.Module):
 def test_an_int8_graph_follows_torch_and_holds_no_weights():
     model, x = Residual().eval(), torch.randn(1, 3, 40, 56)
     tensors = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
-    graph = export_part(model, {"x": Input(x, 2)}, ["y"], tensors)
+    graph = export_part(nn.Sequential(OrderedDict(model=model)), {"x": Input(x, 2)}, ["y"], tensors)
     quantised = quantise_convolutions(graph, tensors, ("first.", "second."), [[x.numpy()]])
     kinds = [node.op_type for node in quantised.graph.node]
     assert (kinds.count("QLinearConv"), kinds.count("QLinearAdd"), kinds.count("Conv")) == (2, 1, 0)

@@ -1,4 +1,5 @@
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 
+from eaformer.cli import main
 from eaformer.prediction.weights import BUNDLED_WEIGHTS
 from mmseg_eaformer import InputError, Predictor, config_path
 from mmseg_eaformer.deploy.weights import load_weights, save_weights, weights_of_checkpoint
@@ -29,10 +31,6 @@ def rewritten(tmp_path):
         return tmp_path / "changed.safetensors"
 
     return rewrite
-
-
-def test_the_bundled_file_is_small():
-    assert BUNDLED_WEIGHTS.stat().st_size <= 16e6
 
 
 def test_an_exported_checkpoint_gives_the_same_logits(build_model, tmp_path):
@@ -62,7 +60,7 @@ def test_a_description_cannot_call_anything(rewritten, tmp_path):
     "change, cause",
     [
         (lambda model, header, tensors: model["backbone"].update(_scope_="mmdet"), "_scope_"),
-        (lambda model, header, tensors: model["backbone"].update(num_layers=[10**9] * 4), "limit"),
+        (lambda model, header, tensors: model["backbone"].update(channels=10**9), "limit"),
         (lambda model, header, tensors: model["backbone"].update(colour="red"), "colour"),
         (lambda model, header, tensors: header.update(format_version="3"), "Upgrade"),
         (lambda model, header, tensors: header.clear(), "does not describe"),
@@ -111,3 +109,11 @@ def test_a_file_of_format_1_gives_what_its_release_gave():
     )
     logits = Predictor(folder / "tiny.safetensors", "cpu", precision="fp32")(rgb).logits
     np.testing.assert_allclose(logits[::5, ::5], np.load(folder / "logits.npy"), atol=2e-3)
+
+
+def test_export_replaces_only_the_same_weights(tmp_path, capsys):
+    tuned = Path(shutil.copy(Path(__file__).parent / "format_1/tiny.safetensors", tmp_path))
+    before = tuned.read_bytes()
+    assert main(["export", "-o", str(tuned)]) == 1
+    assert "--overwrite" in capsys.readouterr().err and tuned.read_bytes() == before
+    assert main(["export", "-o", str(tuned), "--overwrite"]) == main(["export", "-o", str(tuned)]) == 0

@@ -1,5 +1,9 @@
+import pickle
+
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from eaformer import InputError, Predictor
 
@@ -44,3 +48,45 @@ def test_a_box_keeps_only_its_own_text(predictor, notice, iou, box):
 def test_a_box_beside_the_picture_is_refused(predictor, notice, box):
     with pytest.raises(InputError, match="holds nothing"):
         predictor(notice[0], box)
+
+
+@pytest.mark.parametrize("pickled", [False, True])
+def test_text_under_an_alpha_of_zero_is_erased_too(predictor, notice, pickled):
+    rgb, _ = notice
+    alpha = np.full(rgb.shape[:2], 255, np.uint8)
+    alpha[110:] = 0
+    prediction = predictor(np.dstack([rgb, alpha]))
+    prediction = pickle.loads(pickle.dumps(prediction)) if pickled else prediction
+    assert not prediction.mask[110:].any()
+    erased = prediction.erase()
+    assert np.abs(erased[..., :3].astype(int) - rgb[0, 0]).max() <= 3
+    np.testing.assert_array_equal(erased[..., 3], alpha)
+    np.testing.assert_array_equal(prediction.within(alpha > 0).erase()[110:, :, :3], rgb[110:])
+
+
+def test_a_scan_of_12_bits_is_erased_like_its_8_bit_copy(predictor, notice):
+    rgb, _ = notice
+    erased = predictor(rgb.astype(np.uint16) * 16).erase()
+    assert np.abs(erased / 16 - rgb[0, 0]).max() <= 3
+
+
+@pytest.mark.parametrize("mode", ["LA", "I;16", "RGBA"])
+def test_a_file_and_its_pil_image_are_erased_alike_even_once_the_file_is_gone(
+    predictor, notice, tmp_path, mode
+):
+    grey = Image.fromarray(notice[0]).convert("L")
+    image = (
+        Image.fromarray(np.asarray(grey).astype(np.uint16) * 257) if mode == "I;16" else grey.convert(mode)
+    )
+    image.save(path := tmp_path / "notice.png")
+    from_file = predictor(path)
+    path.unlink()
+    erased = predictor(image).erase()
+    assert (erased.dtype, erased.shape[2:]) == ((np.uint16, ()) if mode == "I;16" else (np.uint8, (4,)))
+    np.testing.assert_array_equal(from_file.erase(), erased)
+
+
+def test_dilate_widens_what_is_erased_by_exactly_its_pixels(predictor, notice):
+    plain, wider = predictor(notice[0]).effects, Predictor(device="cpu", dilate=5)(notice[0]).effects
+    y, x = np.ogrid[-5:6, -5:6]
+    np.testing.assert_array_equal(wider, cv2.dilate(plain, (np.hypot(x, y) < 5.5).astype(np.uint8)))

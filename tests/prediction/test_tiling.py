@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eaformer.prediction.network import Logits, View, hint_shape
-from eaformer.prediction.scales import Pass, Passes, at_every_scale, at_one_scale
+from eaformer.prediction.scales import Passes, at_every_scale, at_one_scale
 from eaformer.prediction.tiling import CELL, blend_in, cell_grid
 
 
@@ -85,18 +85,3 @@ def test_a_doubtful_area_gets_a_look_at_full_size(area, is_found):
         return logits(np.where(view.rgb[..., 0] > 200, 5, -5), np.full(view.shape, area))
 
     assert (at_every_scale(keen, View(picture), Passes()).strokes[300, 300:400] > 0).all() == is_found
-
-
-def test_an_enlarged_pass_finds_what_is_too_small_at_full_size():
-    picture = np.zeros((200, 200, 3), np.uint8)
-    picture[100:103, 50:150] = 255
-
-    def short_sighted(view):  # sees only strokes that are five pixels wide, but suspects any
-        bright = (view.rgb[..., 0] > 127).view(np.uint8)
-        wide = cv2.morphologyEx(bright, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-        return logits(10.0 * wide - 5, 10.0 * bright - 5)
-
-    enlarged = Pass(widths=(0, 2), trusts=(1, 1), thinner_than=2, least_area=0, enlarge=2)
-    assert not (at_every_scale(short_sighted, View(picture), Passes()).strokes > 0).any()
-    found = at_every_scale(short_sighted, View(picture), Passes(enlarged=enlarged)).strokes > 0
-    np.testing.assert_array_equal(found, picture[..., 0] > 0)

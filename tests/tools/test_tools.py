@@ -1,12 +1,12 @@
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
 
 from eaformer.labels.regions import make_region
-from mmseg_eaformer import Prediction
 from mmseg_eaformer.tuning.pseudo_labels import label_words
 
 TOOLS = Path(__file__).parents[2] / "tools"
@@ -20,11 +20,12 @@ def run(script, *arguments):
 
 def test_benchmark_prints_a_row_for_each_contestant(tmp_path, photo):
     cv2.imwrite(str(tmp_path / "photo.jpg"), photo)
-    options = "--archs b0 --side 128 --repeats 1 --rows inference training loading metric"
+    options = "--archs b0 --side 128 --repeats 1 --rows inference training loading metric folder"
     table = run("benchmark.py", tmp_path, *options.split())
     assert table.count("| SegFormer fp32 |") == table.count("| EAFormer fp32 |") == 3
     assert "Ours, with area targets" in table
     assert "TextSegMetric" in table
+    assert "| With --words --erase |" in table
 
 
 def test_pseudo_labels_draw_the_strokes_inside_legible_polygons(tmp_path, lettering, iou):
@@ -77,7 +78,7 @@ def test_colours_draw_a_word_that_the_model_misses(lettering, iou):
     labels = np.full(truth.shape, 255, np.uint8)
 
     def blind(crop):
-        return Prediction(np.zeros(crop.shape[:2], np.uint8), np.full(crop.shape[:2], -9, np.float32))
+        return SimpleNamespace(logits=np.full(crop.shape[:2], -9, np.float32))
 
     label_words(blind, rgb, [make_region([28, 14, 184, 62])], labels)
     assert iou(labels == 1, truth) > 0.95

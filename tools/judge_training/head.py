@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from eaformer.prediction.judging import shown_to_judge
-from eaformer.prediction.sessions import Session
 from eaformer.prediction.weights import Weights, read_frozen_tensors
+from eaformer.sessions import Session
 from mmseg_eaformer.models.judge import cell_labels, cell_loss
 from mmseg_eaformer.models.precision import precision_context
 

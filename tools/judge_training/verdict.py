@@ -17,6 +17,7 @@ from .views import Labelled
 
 _TOLERANCE = 3  # pixels by which strokes may stick out of a word's polygon
 _RIDGE = 1e-4
+_BENEFIT_OF_DOUBT = 0.8  # log-odds; on held-back photos it finds more words and marks no more in error
 
 
 def labelled_groups(predictor: Predictor, view: Labelled) -> np.ndarray:
@@ -28,7 +29,7 @@ def labelled_groups(predictor: Predictor, view: Labelled) -> np.ndarray:
     owners, is_text = groups[rows // 2, columns // 2], dilate(view.area == TEXT, _TOLERANCE)[known]
     sizes, text = (np.bincount(owners, weights, len(evidence)) for weights in (None, is_text))
     # A large mistake counts for more than a speck, and a page's thousand words for no more than a sign's ten.
-    weights = np.sqrt(sizes / known.size) / np.sqrt(max(np.count_nonzero(sizes), 1))
+    weights = np.sqrt(sizes / known.size) / np.sqrt((sizes > 0).sum().clip(1))
     return np.column_stack([evidence, text / np.maximum(sizes, 1), weights])[sizes > 0]
 
 
@@ -46,4 +47,5 @@ def fit_verdict(groups: Iterable[np.ndarray]) -> list[float]:
         return value
 
     optimiser.step(loss)
-    return [round(weight, 3) for weight in verdict.tolist()]
+    intercept, *slopes = verdict.tolist()
+    return [round(weight, 3) for weight in (intercept + _BENEFIT_OF_DOUBT, *slopes)]

@@ -1,0 +1,53 @@
+# The model of the bundled weights. Nearly all its work is in convolutions that run fast in int8.
+_base_ = "preprocessor.py"
+resnet_weights = "https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors"
+model = dict(
+    type="EAFormer",
+    data_preprocessor=dict(size=(256, 256)),
+    neck=dict(
+        type="TextEdgeExtractor",
+        detector=dict(
+            body=dict(
+                type="PyramidEncoder",
+                encoder=dict(
+                    type="ResNet",
+                    depth=18,
+                    num_stages=3,
+                    strides=(1, 2, 2),
+                    dilations=(1, 1, 1),
+                    out_indices=(0, 1, 2),
+                    frozen_stages=0,  # the stem's gradient costs a tenth of a step
+                    norm_eval=True,  # a few unlike crops give poor batch statistics
+                    init_cfg=dict(type="Pretrained", checkpoint=resnet_weights),
+                ),
+            ),
+            in_channels=[64],
+            shrink=1,
+        ),
+        judge=dict(type="TextJudge"),
+    ),
+    backbone=dict(type="GatedStrokeEncoder"),
+    decode_head=dict(
+        type="SubpixelHead",
+        loss_decode=dict(type="TextLoss", dice_weight=1.0),
+        loss_hints=dict(loss_weight=0.3, dice_weight=0.5),
+    ),
+    loss_area=dict(loss_weight=0.3, dice_weight=0.5),  # Dice, so that small words count
+    train_cfg=dict(precision="auto"),
+    test_cfg=dict(
+        mode="slide",
+        crop_size=(1024, 1024),
+        stride=(768, 768),
+        precision="fp32",
+        # The rest is for Predictor.
+        every_scale=True,
+        # Chosen on held-back pictures. The judge drops what a bold full-size pass finds in error.
+        passes=dict(
+            margin=16,
+            full_size=dict(
+                widths=(0, 1.5, 2.5, 6, 12), trusts=(0.9, 0.9, 0.7, 0.3, 0), thinner_than=3, least_area=-2.5
+            ),
+        ),
+        verdict=[0.326, 0.624, 0.007, -0.045, 0.238, 0.178],  # from tools/train_judge.py
+    ),
+)

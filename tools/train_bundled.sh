@@ -1,0 +1,22 @@
+#!/bin/bash
+# Train the bundled weights further. Run it again to go on after an interruption.
+#
+#     tools/train_bundled.sh DATA WORK [KEY=VALUE ...]
+#
+# docs/model-card.md says what DATA holds. The settings change configs/eaformer_bundled.py. The result is
+# WORK/eaformer_small.safetensors. JUDGE_OPTIONS go to tools/train_judge.py.
+set -euo pipefail
+export EAFORMER_DATA=${1:?Name the folder of the data}
+data=$1 work=${2:?Name a folder for the run} tools=$(dirname "$0")
+shift 2
+config=$tools/../configs/eaformer_bundled.py
+
+for name in signs hindi icdar15 streets; do
+    python "$tools/pseudo_label.py" "$data/$name/train" -o "$data/strokes/$name"
+done
+mim train mmseg "$config" --work-dir "$work" --resume ${1:+--cfg-options} "$@"
+eaformer export --config "$config" --weights "$(cat "$work/last_checkpoint")" -o "$work/strokes.safetensors" \
+    --overwrite --calibration "$data"/{signs,hindi,streets,pages,drawn}/train/images
+# shellcheck disable=SC2086
+python "$tools/train_judge.py" "$data" --weights "$work/strokes.safetensors" \
+    -o "$work/eaformer_small.safetensors" ${JUDGE_OPTIONS:-}
