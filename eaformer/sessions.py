@@ -31,7 +31,7 @@ class Session:
         options.intra_op_num_threads = self._threads or usable_cores()
         options.log_severity_level = 4  # its errors are raised too
         options.enable_mem_pattern = False  # it would plan anew for each size of picture
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # NumPy needs the cores next
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # NumPy needs the cores next
         values = [runtime.OrtValue.ortvalue_from_numpy(array) for array in self._tensors.values()]
         if values:
             options.add_external_initializers(list(self._tensors), values)

@@ -4,7 +4,7 @@ import argparse
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from ..batch.finding import Remarks
@@ -52,12 +52,18 @@ def work_through(args: argparse.Namespace, work: Work, jobs: Sequence[Job], rema
 
 
 def _reported(outcomes: Iterator[Outcome], files: int) -> Iterator[Outcome]:
-    from tqdm import tqdm
-
-    with tqdm(total=files, unit="picture", disable=None if is_first_rank() else True) as bar:
+    """The bar, which is slow to import, comes only once there is more than one result to wait for."""
+    bar = None
+    with ExitStack() as stack:
         for outcome in outcomes:
+            files += outcome.further_pages
+            if bar is None and files > 1 and is_first_rank() and sys.stderr.isatty():
+                from tqdm import tqdm
+
+                bar = stack.enter_context(tqdm(unit="picture"))
             for problem in outcome.problems:
-                bar.write(problem, file=sys.stderr)
-            bar.total += outcome.further_pages
-            bar.update()
+                (print if bar is None else bar.write)(problem, file=sys.stderr)
+            if bar is not None:
+                bar.total = files
+                bar.update()
             yield outcome

@@ -1,6 +1,7 @@
 """Running a weights file's graphs on ONNX Runtime."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
@@ -21,8 +22,10 @@ class OnnxBackend:
             )
         self.precision = "int8" if has_int8 and precision != "fp32" else "fp32"
         self._weights, self._threads = weights, threads
-        self._strokes = self._open("strokes")
-        self._judge = self._open("judge") if weights.has_judge else None
+        with ThreadPoolExecutor(1) as pool:  # opening is a fifth of the time for one photo
+            judge = pool.submit(self._open, "judge") if weights.has_judge else None
+            self._strokes = self._open("strokes")
+        self._judge = None if judge is None else judge.result()
 
     @contextmanager
     def _blaming_the_file(self) -> Iterator[None]:
