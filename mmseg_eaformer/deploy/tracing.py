@@ -31,7 +31,9 @@ def _by_torch_export(module: nn.Module, inputs: Mapping[str, Input], names: dict
     import_onnx_package("onnxscript")
     examples = tuple(given.example for given in inputs.values())
     shapes = [dict.fromkeys(given.free_axes, torch.export.Dim.DYNAMIC) for given in inputs.values()]
-    program = torch.onnx.export(module, examples, dynamo=True, dynamic_shapes=shapes, optimize=False, **names)
+    program = torch.onnx.export(
+        module, examples, dynamo=True, dynamic_shapes=shapes, optimize=False, opset_version=OPSET, **names
+    )
     assert program is not None
     return program.model_proto
 
@@ -45,7 +47,8 @@ def _by_tracer(module: nn.Module, inputs: Mapping[str, Input], names: dict[str, 
         dynamic_axes={name: given.free_axes for name, given in inputs.items()},
         do_constant_folding=False,
         keep_initializers_as_inputs=True,  # or it merges weights that happen to be equal
-        **names | {"opset_version": _TRACERS_OPSET},
+        opset_version=_TRACERS_OPSET,
+        **names,
     )
     onnx = import_onnx_package("onnx")
     model = onnx.load_from_string(file.getvalue())
@@ -77,7 +80,7 @@ def trace(
     """The initializers that ``is_weight`` names become inputs, so that no step can merge or alter them."""
     onnx = import_onnx_package("onnx")
     has_torch_export = torch.__version__ >= _FIRST_TORCH_EXPORT
-    names = dict(input_names=list(inputs), output_names=outputs, opset_version=OPSET)
+    names = dict(input_names=list(inputs), output_names=outputs)
     with _quietly(), torch.no_grad():
         model = (_by_torch_export if has_torch_export else _by_tracer)(module.eval(), inputs, names)
     graph = model.graph
