@@ -78,6 +78,15 @@ def test_a_failure_costs_one_picture(predict, save, contents, network, capsys, e
     assert contents("out").keys() == {"a.png", "c.png"}
 
 
+@pytest.fixture
+def interruptible():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_a_long_tiff_and_a_rerun_does_the_rest(predict, save, contents, network, cores):
     save("book.tif", pages=40)
     cores(1)
