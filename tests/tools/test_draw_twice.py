@@ -1,7 +1,6 @@
 import shutil
 import sys
 import tempfile
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +14,6 @@ from PIL import Image
 from eaformer.errors import InputError
 
 pdfium = pytest.importorskip("pypdfium2")
-
-
-@pytest.fixture
-def tool(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "tools")
-    return import_module
 
 
 def write_slides(path, colour="black", decorate=lambda figure: None):

@@ -2,7 +2,6 @@ import io
 import random
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import cv2
@@ -11,12 +10,6 @@ import pytest
 from PIL import ExifTags, Image
 
 from eaformer.labels.polygons import read_regions
-
-
-@pytest.fixture
-def tool(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "tools")
-    return import_module
 
 
 @pytest.fixture

@@ -1,7 +1,5 @@
 import json
 import sys
-from importlib import import_module
-from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -11,12 +9,6 @@ from PIL import Image
 from eaformer.errors import InputError
 from eaformer.labels.regions import make_region
 from eaformer.scoring.polygon_scores import PolygonCounts
-
-
-@pytest.fixture
-def tool(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "tools")
-    return import_module
 
 
 @pytest.fixture
