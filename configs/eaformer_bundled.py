@@ -15,7 +15,7 @@ folder = dict(type="TextFolderDataset", cache_megabytes=1500)
 generated = dict(
     type="SyntheticTextDataset",
     length=2_000_000,
-    seed=14,
+    seed=15,
     backgrounds=root + "/backgrounds",
     drawings=root + "/drawings",
     fonts=["system", root + "/fonts"],
@@ -26,8 +26,10 @@ pages = dict(
     data_root=root + "/pages",
     pipeline=[
         *load,
-        dict(crop, scale_range=(0.3, 1.8), max_turn=10, max_stretch=1.3),
-        dict(type="RandomShowThrough"),
+        # Two crops, so that some hold only what shows through.
+        dict(crop, crop_size=(384, 384), scale_range=(0.3, 1.6), max_turn=10, max_stretch=1.3),
+        dict(type="RandomShowThrough", prob=0.5),
+        dict(crop, scale_range=(1, 1), text_share=0.3),
         dict(type="RandomLook", invert_prob=0.05, max_boost=3.0),
         pack,
     ],
@@ -69,7 +71,7 @@ textless = dict(
 train_dataloader = dict(
     batch_size=8,
     num_workers=0,
-    sampler=dict(type="MixingSampler", shares=[0.55, 0.1, 0.05, 0.07, 0.05, 0.07, 0.1, 0.03]),
+    sampler=dict(type="MixingSampler", shares=[0.53, 0.14, 0.04, 0.07, 0.05, 0.06, 0.08, 0.03]),
     dataset=dict(
         type="ConcatDataset", datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless]
     ),
@@ -81,14 +83,14 @@ val_dataloader = test_dataloader = dict(
 optim_wrapper = dict(
     type="OptimWrapper",
     constructor="GroupedOptimWrapperConstructor",
-    optimizer=dict(type="Soap", lr=1.2e-3, weight_decay=0.02),
+    optimizer=dict(type="Soap", lr=1e-3, weight_decay=0.02),
     paramwise_cfg=dict(
         norm_decay_mult=0, bias_decay_mult=0, custom_keys={"body.encoder": dict(lr_mult=0.35)}
     ),
     clip_grad=dict(max_norm=2.0, foreach=True),
 )
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=40, by_epoch=False)]
-train_cfg = dict(type="SeekingTrainLoop", max_iters=8000, val_interval=8000)
+train_cfg = dict(type="SeekingTrainLoop", max_iters=12000, val_interval=12000)
 efficient_conv_bn_eval = ["neck.detector.body.encoder"]
-randomness = dict(seed=14)
+randomness = dict(seed=15)
 default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=250, max_keep_ckpts=2))

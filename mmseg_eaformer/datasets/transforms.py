@@ -121,11 +121,13 @@ class RandomShowThrough(BaseTransform):
             return results
         image = results["img"]
         ink, paper = (np.array(cv2.mean(image, part.view(np.uint8))[:3]) for part in (text, ~text))
-        back = np.roll(text[:, ::-1], random.randint(len(text)), axis=0).astype(np.float32)
-        back = cv2.GaussianBlur(back, (0, 0), _log_uniform(0.7, 2.5)) * random.uniform(0.2, 0.75) * ~text
-        results["img"] = (
-            (image + back[..., None] * (ink - paper).astype(np.float32)).clip(0, 255).astype(np.uint8)
-        )
+        back = np.roll(text[:, ::-1], random.randint(text.shape), axis=(0, 1)).astype(np.float32)
+        back = cv2.GaussianBlur(back, (0, 0), _log_uniform(0.6, 3)) * random.uniform(0.2, 0.75) * ~text
+        # Ink soaks through unevenly, and some of its colours more than others.
+        soaking = random.uniform(random.uniform(0.2, 1), 1, random.randint(3, 40, 2)).astype(np.float32)
+        back *= cv2.resize(soaking, text.shape[::-1])
+        stain = ((ink - paper) * random.uniform(0.8, 1, 3)).astype(np.float32)
+        results["img"] = (image + back[..., None] * stain).clip(0, 255).astype(np.uint8)
         return results
 
 

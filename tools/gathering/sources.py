@@ -18,6 +18,7 @@ from .samples import Sample
 STREET_SCENES = "penny4860/Weakly-Supervised-Text-Detection"
 # DIBCO 2009 to 2011 are among the base sets already, and 2012 to 2016 are kept for scoring.
 PERMITTED_DIBCO = ("DIBCO2017", "DIBCO2018")
+PARTLY_LABELLED_PAGES = "msi2015", "z"  # their masks leave out stamps, print and second inks
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,8 @@ def pages(folders: Folders) -> Iterator[Sample]:
         for source in repository.paths("SauvolaNet/Dataset/", ("_source.png", "_source.bmp")):
             name = _stem(source).removeprefix("TRAIN_").removesuffix("_source")
             if "DIBCO" in name.upper() and not name.startswith(PERMITTED_DIBCO):
+                continue
+            if name.lower().startswith(PARTLY_LABELLED_PAGES):
                 continue
             picture, target = repository.read(source), repository.read(source.replace("_source", "_target"))
             if picture and target:
