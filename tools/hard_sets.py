@@ -2,11 +2,12 @@
 
     python tools/hard_sets.py FOLDER -o DIR
 
-FOLDER has images/ and masks/. DIR gets blurred/ and small/, each with the same two.
+FOLDER has images/, and masks/ or polygons/. DIR gets blurred/ and small/, each with the same two.
 Their masks hold 0 for background, 1 for text and 255 for ignored pixels.
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -16,6 +17,7 @@ from eaformer.files import write_atomically
 from eaformer.images.pictures import encode_png
 from eaformer.images.resizing import rescaled
 from eaformer.labels.masks import IGNORE, TEXT
+from eaformer.labels.polygons import write_regions
 from mmseg_eaformer.datasets import TextFolderDataset
 from mmseg_eaformer.datasets.survey import read_sample
 
@@ -39,14 +41,19 @@ def main() -> None:
     for index in range(len(dataset)):
         picture = dataset.get_data_info(index)["labelled_picture"]
         rgb, targets = read_sample(dataset, picture)
-        labels = targets["gt_seg_map"]
+        labels, regions = targets["gt_seg_map"], targets.get("ori_regions")
         variants = {
-            "blurred": (cv2.GaussianBlur(rgb, (0, 0), BLUR), labels),
-            "small": (rescaled(rgb, SHRINK), shrunk_labels(labels)),
+            "blurred": (cv2.GaussianBlur(rgb, (0, 0), BLUR), labels, 1),
+            "small": (rescaled(rgb, SHRINK), shrunk_labels(labels), SHRINK),
         }
-        for name, (image, mask) in variants.items():
-            write_atomically(args.out / name / "images" / f"{picture.name}.png", encode_png(image))
-            write_atomically(args.out / name / "masks" / f"{picture.name}.png", encode_png(mask))
+        for name, (image, mask, scale) in variants.items():
+            folder = args.out / name
+            write_atomically(folder / "images" / f"{picture.name}.png", encode_png(image))
+            if regions is None:
+                write_atomically(folder / "masks" / f"{picture.name}.png", encode_png(mask))
+            else:
+                scaled = [replace(region, points=region.points * scale) for region in regions]
+                write_regions(folder / "polygons" / f"{picture.name}.txt", scaled)
 
 
 if __name__ == "__main__":

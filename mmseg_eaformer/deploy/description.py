@@ -10,7 +10,7 @@ from eaformer.errors import InputError
 
 from .. import models
 
-_OWN_TYPES = set(models.__all__) - {"TextLoss"}  # losses are for training only
+_OWN_TYPES = set(models.__all__) - {"TextLoss", "TrueAreaEAFormer"}  # these need labels
 _MMSEG_TYPES = _OWN_TYPES | {"ResNet", "SegDataPreProcessor"}
 _LAYER_TYPES = {"BN", "GN", "ReLU"}
 _TRAINING_ONLY = {
@@ -27,7 +27,7 @@ _TRAINING_ONLY = {
     "sampler",
     "train_cfg",
 }
-_NOT_IN_GRAPHS = {"frozen_stages", "norm_eval", "size", "test_cfg"}
+_NOT_IN_GRAPHS = {"frozen", "frozen_stages", "norm_eval", "size", "test_cfg"}
 _LARGEST_NUMBER = 8192  # no real width or size is larger
 _DEPTHS = {"context_blocks", "num_layers"}
 _PER_LAYER_LISTS = {"channels", "in_channels", "lateral_channels", "num_heads"}

@@ -1,5 +1,6 @@
 """The network: tensors in, tensors out."""
 
+from .ablations import NoEdges, TrueAreaEAFormer
 from .backbone import EdgeGuidedMiT
 from .canny import CannyEdges
 from .dbnet import OnnxDBNet
@@ -21,6 +22,7 @@ __all__ = [
     "EdgeGuidedMiT",
     "GatedStrokeEncoder",
     "LearnedEdges",
+    "NoEdges",
     "OnnxDBNet",
     "PyramidEncoder",
     "SubpixelHead",
@@ -28,4 +30,5 @@ __all__ = [
     "TextEdgeExtractor",
     "TextJudge",
     "TextLoss",
+    "TrueAreaEAFormer",
 ]

@@ -105,6 +105,8 @@ class EdgeGuidedMiT(EdgeGuidedBackbone):
             self.fusion.start_as_identity()
         if self.edge_channel is not None:
             nn.init.zeros_(self.edge_channel.weight)
+        for parameter in self.laterals.parameters():
+            nn.init.zeros_(parameter)
         with explain_failed_fetch(self.init_cfg, "model.backbone.init_cfg"):
             super().init_weights()
 

@@ -19,6 +19,7 @@ class TextAreaDetector(BaseModule):
         body: The backbone's config. By default mmseg's ResNet-18, ``base_channels`` wide.
         in_channels: The widths of the levels that ``body`` returns.
         shrink: The body sees the picture this many times smaller.
+        frozen: Keep the weights that ``init_cfg`` loads, and their batch statistics. There is no area loss.
     """
 
     def __init__(
@@ -27,8 +28,10 @@ class TextAreaDetector(BaseModule):
         body: dict | None = None,
         in_channels: Sequence[int] | None = None,
         shrink: int = 2,
+        frozen: bool = False,
+        init_cfg: dict | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(init_cfg)
         self.body = MODELS.build(
             body
             or dict(type="mmseg.ResNet", depth=18, stem_channels=base_channels, base_channels=base_channels)
@@ -36,6 +39,12 @@ class TextAreaDetector(BaseModule):
         self.in_channels = list(in_channels or [base_channels << level for level in range(4)])
         self.shrink = shrink
         self.classifier = nn.Conv2d(sum(self.in_channels), 2, 1)
+        self.frozen = frozen
+        if frozen:
+            self.requires_grad_(False).eval()
+
+    def train(self, mode: bool = True) -> "TextAreaDetector":
+        return super().train(mode and not self.frozen)
 
     def init_weights(self) -> None:
         with explain_failed_fetch(self.body.init_cfg, "model.neck.detector.body.init_cfg"):

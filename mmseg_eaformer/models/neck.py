@@ -52,11 +52,11 @@ class TextEdgeExtractor(BaseModule):
 
     @property
     def learns_area(self) -> bool:
-        return self.detector is not None and next(self.detector.parameters(), None) is not None
+        return self.detector is not None and any(own.requires_grad for own in self.detector.parameters())
 
     def _detect(self, inputs: Tensor, area: Tensor | None) -> tuple[Tensor, Sequence[Tensor]]:
         assert self.detector is not None
-        if area is not None and not self.learns_area:  # it has no features that later parts could need
+        if area is not None and not list(self.detector.parameters()):  # so no features for later parts
             return area, ()
         own_area, features = self.detector(inputs)
         return own_area if area is None else area, features

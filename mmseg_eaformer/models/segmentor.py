@@ -135,18 +135,16 @@ class EAFormer(EncoderDecoder):
         self,
         inputs: Tensor,
         sizes: Sizes | None = None,
-        pixels: Tensor | None = None,
         area: Tensor | None = None,
         edges: Tensor | None = None,
     ) -> GuidedFeatures:
-        """``sizes`` leave out the padding. A caller that has the BGR ``pixels`` saves their recovery.
+        """``sizes`` leave out the padding.
 
         ``area`` holds another detector's logits, and ``edges`` those that the caller has already found.
         """
         if not self.with_neck:
             return GuidedFeatures(self.backbone(inputs), inputs, None)
-        if pixels is None and edges is None:
-            pixels = self.original_pixels(inputs)
+        pixels = self.original_pixels(inputs) if edges is None else None
         guidance = self.neck(inputs, pixels, sizes, area, edges)
         if isinstance(self.backbone, EdgeGuidedBackbone):
             levels = self.backbone(inputs, guidance.text_edges, guidance.detector_features)

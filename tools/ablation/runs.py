@@ -28,6 +28,10 @@ class Run:
     config: Config
     test_sets: dict[str, dict]  # data set configs, by name
 
+    @property
+    def last_checkpoint(self) -> Path:
+        return self.folder / f"iter_{self.config.train_cfg.max_iters}.pth"
+
     def scores(self, test_set: str) -> dict[str, float] | None:
         """``None`` until it is scored, or if the name stood for another set then."""
         path = self.folder / f"scores_{test_set}.json"
@@ -46,12 +50,16 @@ def _applicable(changes: dict, config: Any) -> dict:
     return kept
 
 
-def plan_run(path: Path, changes: Path | None, seed: int, test_folders: dict[str, Path], out: Path) -> Run:
+def changed_config(path: Path, changes: Path | None, settings: dict[str, Any]) -> Config:
     config = Config.fromfile(path)
     if changes is not None:
         config.merge_from_dict(_applicable(Config.fromfile(changes).to_dict(), config.to_dict()))
-    config.merge_from_dict({"randomness.seed": seed})
-    folder = out / path.stem / f"seed{seed}"
+    config.merge_from_dict(settings)
+    return config
+
+
+def plan_run(name: str, config: Config, test_folders: dict[str, Path], out: Path) -> Run:
+    folder = out / name / f"seed{config.randomness.seed}"
     saved = folder.with_suffix(".py")  # outside the folder, where mmengine would write over it
     if folder.exists() and saved.exists() and saved.read_bytes() != config.pretty_text.encode():
         raise InputError(f"{folder} was trained with other settings. Choose another folder, or remove it.")
@@ -59,10 +67,10 @@ def plan_run(path: Path, changes: Path | None, seed: int, test_folders: dict[str
 
     own = config.to_dict()["test_dataloader"]["dataset"]
     test_sets = {
-        name: dict(type="TextFolderDataset", data_root=str(root), split=None, pipeline=own["pipeline"])
-        for name, root in test_folders.items()
+        key: dict(type="TextFolderDataset", data_root=str(root), split=None, pipeline=own["pipeline"])
+        for key, root in test_folders.items()
     }
-    return Run(path.stem, folder, config, test_sets or {_OWN_TEST_SET: own})
+    return Run(name, folder, config, test_sets or {_OWN_TEST_SET: own})
 
 
 def _call(run: Run, script: str, arguments: list, jobs: int, gpus: int) -> None:
@@ -79,16 +87,12 @@ def _call(run: Run, script: str, arguments: list, jobs: int, gpus: int) -> None:
         subprocess.run(command, stdout=log, stderr=log, env=os.environ | threads, check=True)
 
 
-def _last_checkpoint(run: Run) -> Path:
-    return run.folder / f"iter_{run.config.train_cfg.max_iters}.pth"
-
-
 def _score(run: Run, name: str, jobs: int, gpus: int) -> None:
     config = copy.deepcopy(run.config)
     config.test_dataloader = {**config.test_dataloader, "dataset": run.test_sets[name]}
     with TemporaryDirectory(dir=run.folder) as scratch:
         config.dump(settings := f"{scratch}/test.py")
-        _call(run, "test.py", [settings, _last_checkpoint(run), "--work-dir", scratch], jobs, gpus)
+        _call(run, "test.py", [settings, run.last_checkpoint, "--work-dir", scratch], jobs, gpus)
         scores = read_json(next(Path(scratch).glob("*/*.json")))
     saved = {"set": repr(run.test_sets[name]), "scores": scores}
     write_atomically(run.folder / f"scores_{name}.json", json.dumps(saved).encode())
@@ -100,7 +104,7 @@ def carry_out(run: Run, jobs: int, gpus: int) -> str | None:
         for name in run.test_sets:
             if run.scores(name) is not None:
                 continue
-            if not _last_checkpoint(run).exists():
+            if not run.last_checkpoint.exists():
                 print(f"Training {run.folder}", file=sys.stderr)
                 resume = ["--resume"] if (run.folder / "last_checkpoint").exists() else []
                 _call(

@@ -1,31 +1,12 @@
 # The model of the bundled weights. Nearly all its work is in convolutions that run fast in int8.
-_base_ = "preprocessor.py"
+_base_ = ["preprocessor.py", "bundled_detector.py"]
 resnet_weights = "https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors"
+detector = _base_.bundled_detector
+detector.body.encoder.init_cfg = dict(type="Pretrained", checkpoint=resnet_weights)
 model = dict(
     type="EAFormer",
     data_preprocessor=dict(size=(256, 256)),
-    neck=dict(
-        type="TextEdgeExtractor",
-        detector=dict(
-            body=dict(
-                type="PyramidEncoder",
-                encoder=dict(
-                    type="ResNet",
-                    depth=18,
-                    num_stages=3,
-                    strides=(1, 2, 2),
-                    dilations=(1, 1, 1),
-                    out_indices=(0, 1, 2),
-                    frozen_stages=0,  # the stem's gradient costs a tenth of a step
-                    norm_eval=True,  # a few unlike crops give poor batch statistics
-                    init_cfg=dict(type="Pretrained", checkpoint=resnet_weights),
-                ),
-            ),
-            in_channels=[64],
-            shrink=1,
-        ),
-        judge=dict(type="TextJudge"),
-    ),
+    neck=dict(type="TextEdgeExtractor", detector=detector, judge=dict(type="TextJudge")),
     backbone=dict(type="GatedStrokeEncoder"),
     decode_head=dict(
         type="SubpixelHead",
