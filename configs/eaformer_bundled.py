@@ -16,7 +16,7 @@ generated = dict(
     type="SyntheticTextDataset",
     length=2_000_000,
     seed=15,
-    backgrounds=root + "/backgrounds",
+    backgrounds=root + "/mined/backgrounds",
     drawings=root + "/drawings",
     fonts=["system", root + "/fonts"],
     pipeline=[pack],
@@ -68,12 +68,18 @@ textless = dict(
     data_root=root + "/textless",
     pipeline=[*load, dict(photo_crop, scale_range=(0.6, 1.8)), photo_look, pack],
 )
+mined = dict(  # crops round the errors of the weights that the run starts from
+    folder,
+    data_root=root + "/mined",
+    drawn_masks=root + "/strokes/mined",
+    pipeline=[*load, dict(photo_crop, scale_range=(0.76, 1.3), text_share=0), photo_look, pack],
+)
 train_dataloader = dict(
     batch_size=8,
     num_workers=0,
-    sampler=dict(type="MixingSampler", shares=[0.53, 0.14, 0.04, 0.07, 0.05, 0.06, 0.08, 0.03]),
+    sampler=dict(type="MixingSampler", shares=[0.54, 0.14, 0.04, 0.06, 0.045, 0.05, 0.065, 0.02, 0.04]),
     dataset=dict(
-        type="ConcatDataset", datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless]
+        type="ConcatDataset", datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless, mined]
     ),
 )
 val_dataloader = test_dataloader = dict(

@@ -4,14 +4,17 @@
 #     tools/train_bundled.sh DATA WORK [KEY=VALUE ...]
 #
 # docs/model-card.md says what DATA holds. The settings change configs/eaformer_bundled.py. The result is
-# WORK/eaformer_small.safetensors. JUDGE_OPTIONS go to tools/train_judge.py.
+# WORK/eaformer_small.safetensors. MINE_OPTIONS go to tools/mine.py, and JUDGE_OPTIONS to tools/train_judge.py.
+# For another round from newer bundled weights, first remove DATA/mined and DATA/strokes.
 set -euo pipefail
 export EAFORMER_DATA=${1:?Name the folder of the data}
 data=$1 work=${2:?Name a folder for the run} tools=$(dirname "$0")
 shift 2
 config=$tools/../configs/eaformer_bundled.py
 
-for name in signs hindi icdar15 streets; do
+# shellcheck disable=SC2086
+[ -d "$data/mined" ] || python "$tools/mine.py" "$data" -o "$data/mined" ${MINE_OPTIONS:-}
+for name in signs hindi icdar15 streets mined; do
     python "$tools/pseudo_label.py" "$data/$name/train" -o "$data/strokes/$name"
 done
 mim train mmseg "$config" --work-dir "$work" --resume ${1:+--cfg-options} "$@"

@@ -195,7 +195,7 @@ class Composer:
             layers = [cv2.multiply(layer, dots, scale=1 / 255) for layer in layers]
         tones = None
         if rng.happens(
-            0.1 * look.fancy if block.letter_edges else 0.45 * bool(block.line_edges and look.fancy)
+            0.18 * look.fancy if block.letter_edges else 0.45 * bool(block.line_edges and look.fancy)
         ):
             tones = place.warp(self._letter_tones(block))
         strength = paint_letters(rng, Brush(pictures), cv2.merge(layers), em, look, self.backgrounds, tones)
@@ -227,7 +227,8 @@ class Composer:
 
     def _letter_tones(self, block: Block) -> np.ndarray:
         tones = np.full(block.ink.shape, 32, np.uint8)
-        for edge in block.letter_edges:
+        changes = self.rng.choice((1, 0.2))  # at every letter, or once or twice in a line
+        for edge in (edge for edge in block.letter_edges if self.rng.happens(changes)):
             tones[:, max(0, int(edge)) :] = 32 + 64 * self.rng.randrange(4)
         for edge in block.line_edges:
             tones[int(edge) :] = 32 + 64 * self.rng.randrange(4)

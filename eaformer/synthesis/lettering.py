@@ -13,6 +13,7 @@ from .colours import BLACK, WHITE, Colour, any_colour, contrast, contrasting, lu
 from .textures import clouds, colourise, roughen, smooth_field, soften, solid, stretch, to_rgb
 
 _LEAST_VISIBLE = 30  # difference from the ground, in the channel where it is greatest
+_CALM = 12.0  # the deviation of a ground on which letters of any clear colour can be read
 
 
 @dataclass
@@ -37,6 +38,7 @@ class Look:
     glow: Colour | None = None
     wear: float = 0.0  # how much the ink fades in patches, up to 1
     embossed: bool = False
+    unaided: bool = False  # the scene has seen to it that ``colour`` shows, so a busy ground is left as it is
     overlay: Overlay | None = None  # takes the place of all the above
 
     @property
@@ -77,6 +79,8 @@ def paint_letters(
     ground, busyness = tuple(mean.ravel().tolist()), float(deviation.max())
     if look.overlay is not None:
         return _paint_overlay(brush, coverage, look.overlay, ground)
+    if look.unaided:
+        busyness = min(busyness, _CALM)
     plain = em > 22 and busyness < 9 and not (look.colour or look.outlined)
     if look.embossed or (plain and rng.happens(0.08 * look.fancy)):
         return _paint_embossed(rng, brush, coverage, em)
@@ -93,7 +97,7 @@ def paint_letters(
         return _paint_open_faced(rng, brush, coverage, em, colour, ground)
     if busyness > 14 and em < 24:  # small strokes would drown in a busy ground, so calm it
         brush(soften(_grown(at_least(coverage, 48), 3), 2), ground, opacity=min(0.9, 1.15 - 14 / busyness))
-    if busyness > 12 or fancy:
+    if busyness > _CALM or fancy:
         lost = _share_lost(image, fill, core, min(_LEAST_VISIBLE, contrast(colour, ground) / 2))
         if lost > 0.04 and em > 11:
             outlined = True

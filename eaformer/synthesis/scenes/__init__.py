@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..canvas import Canvas
 from ..composer import Composer
-from . import comics, documents, grounds, overlays, screens, signs
+from . import comics, documents, grounds, overlays, posters, screens, signs
 
 
 class Kind(NamedTuple):
@@ -15,9 +15,9 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "sign": Kind(signs.sign, 24),
+    "sign": Kind(signs.sign, 21),
     "night_sign": Kind(signs.night_sign, 3.5),
-    "street": Kind(signs.street, 11),
+    "street": Kind(signs.street, 10),
     "labels": Kind(signs.labels, 4),
     "notice": Kind(signs.notice, 6),
     "seal": Kind(signs.seal, 3, digital=0.25),
@@ -27,10 +27,11 @@ KINDS = {
     "manuscript": Kind(documents.manuscript, 3.5, digital=0.2),
     "initial": Kind(documents.initial, 3, digital=0.55),
     "cropped": Kind(documents.cropped, 4.5, digital=0.55),
-    "web_page": Kind(screens.web_page, 6, digital=0.9),
+    "web_page": Kind(screens.web_page, 5, digital=0.9),
     "slide": Kind(screens.slide, 2.5, digital=0.85),
     "comic": Kind(comics.comic, 4.5, digital=0.6),
     "caption": Kind(overlays.caption, 4.5, digital=0.75),
+    "poster": Kind(posters.poster, 6.5, digital=0.7),
     "watermark": Kind(overlays.watermark, 2, digital=0.9),
-    "no_text": Kind(grounds.no_text, 8),
+    "no_text": Kind(grounds.no_text, 6.5),
 }
