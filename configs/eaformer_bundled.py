@@ -79,7 +79,8 @@ train_dataloader = dict(
     num_workers=0,
     sampler=dict(type="MixingSampler", shares=[0.54, 0.14, 0.04, 0.06, 0.045, 0.05, 0.065, 0.02, 0.04]),
     dataset=dict(
-        type="ConcatDataset", datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless, mined]
+        type="ConcatDataset",
+        datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless, mined],
     ),
 )
 val_dataloader = test_dataloader = dict(

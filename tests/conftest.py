@@ -57,7 +57,7 @@ def model_config():
             if model.neck and "base_channels" in model.neck.detector:
                 model.neck.detector.base_channels = 4
         config.merge_from_dict({f"model.{key}": value for key, value in options.items()})
-        if config.model.type != "EAFormer":
+        if config.model.type == "EncoderDecoder":
             del config.model["loss_area"]
         return config.model
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from eaformer.prediction.weights import BUNDLED_WEIGHTS, read_weights
 from mmseg_eaformer import InputError, Predictor
 from mmseg_eaformer.deploy.description import describe
 from mmseg_eaformer.models import LearnedEdges, OnnxDBNet
@@ -28,7 +29,7 @@ def train(model, batch, steps):
             model(**model.data_preprocessor(batch, training=True), mode="loss")
         )
         total.backward()
-        assert all(parameter.grad is not None for parameter in model.parameters())
+        assert all(own.grad is not None for own in model.parameters() if own.requires_grad)
         optimizer.step()
         history.append({name: value.item() for name, value in losses.items()})
     return history[0], history[-1]
@@ -41,6 +42,48 @@ def test_a_model_learns_beside_a_frozen_dbnet(build_model, batch, dbnet, monkeyp
     assert "neck.loss_area" not in last
     assert last["loss"] < 0.6 * first["loss"]
     assert copy.deepcopy(model).eval().test_step(batch)[0].pred_sem_seg.shape == (64, 128)
+
+
+def test_the_pretrained_detector_stays_the_bundled_one_while_the_model_learns(build_model, batch):
+    model = build_model("eaformer_plus_textseg").train()
+    first, last = train(model, batch, 12)
+    assert "neck.loss_area" not in last
+    assert last["loss"] < 0.6 * first["loss"]
+    bundled = read_weights(BUNDLED_WEIGHTS).tensors
+    for name, tensor in model.neck.detector.state_dict(prefix="neck.detector.").items():
+        np.testing.assert_array_equal(tensor, bundled[name], name)
+
+
+def test_the_pretrained_detector_keeps_the_edges_of_words_and_drops_a_faces(build_model, lettering, photo):
+    rgb, _ = lettering((160, 384), "Open", 56, at=(16, 40))
+    rgb[:, 224:] = cv2.resize(photo[60:360, 100:400, ::-1], (160, 160))
+    model = build_model("parts/pretrained_detector").eval()
+    inputs = model.data_preprocessor(dict(inputs=[torch.from_numpy(rgb).permute(2, 0, 1).flip(0)]))["inputs"]
+    guidance = model.extract_feat(inputs).guidance
+    kept, found = guidance.text_edges[0, 0], guidance.edges[0, 0]
+    assert kept[:, :200].sum() > 0.9 * found[:, :200].sum() > 0
+    assert kept[:, 240:].sum() < 0.05 * found[:, 240:].sum()
+
+
+def test_without_edges_the_encoder_gets_the_area_map(build_model):
+    model = build_model("ablations/pretrained_area_only").eval()
+    guidance = model.extract_feat(torch.randn(1, 3, 32, 32), [(20, 32)]).guidance
+    area = torch.nn.functional.interpolate(2 * guidance.area_logits, (32, 32), mode="bilinear").softmax(1)
+    torch.testing.assert_close(guidance.text_edges[0, 0, :20], area[0, 1, :20])
+    assert not guidance.text_edges[0, 0, 20:].any()
+
+
+@pytest.mark.parametrize("mode", ["loss", "predict"])
+def test_the_ceiling_gets_only_the_edges_of_labelled_words(build_model, make_batch, lettering, mode):
+    rgb, truth = lettering((64, 192), "Bank", 36)
+    word_edges = cv2.Canny(rgb, 100, 200) > 0
+    rgb[20:40, 150:180] = 0
+    model, fed = build_model("ablations/true_area"), []
+    model.backbone.register_forward_pre_hook(lambda _, arguments: fed.append(arguments[1][0, 0].numpy()))
+    batch = make_batch(rgb, masks=[truth.astype(np.uint8)])
+    model(**model.data_preprocessor(batch, training=mode == "loss"), mode=mode)
+    assert not fed[0][:, 140:].any()
+    assert fed[0][word_edges].mean() > 0.9
 
 
 def test_dbnet_covers_the_letters_and_little_else(dbnet, lettering):

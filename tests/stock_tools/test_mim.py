@@ -9,6 +9,8 @@ import pytest
 import torch
 from mmengine.runner import CheckpointLoader
 
+from mmseg_eaformer import config_path
+
 TOOLS = Path(__file__).parents[2] / "tools"
 CPU_PROCESSES = f"python -m torch.distributed.run --standalone --nproc-per-node 2 {TOOLS}/cpu_processes.py"
 FROM_SCRATCH = "--cfg-options model.backbone.init_cfg=None"
@@ -111,6 +113,15 @@ def test_two_cpu_processes_score_as_one_does(run, checkpoint, tested):
 def test_a_config_in_another_project(project, run):
     (project / "theirs.py").write_text(OWN_PROJECT)
     assert logged("neck.loss_area", run("mim train mmseg theirs.py --work-dir theirs")) > 0
+
+
+def test_the_bundled_weights_are_tuned_and_tested_on_a_benchmark(run):
+    config = config_path("eaformer_small_textseg")
+    options = "train_cfg.max_iters=2 train_dataloader.batch_size=1 train_dataloader.num_workers=0"
+    run(f"mim train mmseg {config} --work-dir small --cfg-options {options}")
+    assert (
+        logged("fgIoU", run(f"mim test mmseg {config} --checkpoint small/iter_2.pth --work-dir small")) > 80
+    )
 
 
 def test_benchmark(project, run, checkpoint):

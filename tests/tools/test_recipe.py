@@ -27,6 +27,8 @@ def test_the_recipe_runs_from_end_to_end(tmp_path, make_split, lettering, photo,
     for name in ("backgrounds", "drawings", "unlabelled/photos", "unlabelled/posters"):
         (data / name).mkdir(parents=True)
         cv2.imwrite(str(data / name / "photo.png"), photo[:300, :300])
+    with (data / "signs/train/polygons/Bank.txt").open("a") as polygons:
+        polygons.write("\n130,10,158,10,158,30,130,30,unseen\n")  # so that there is an error to mine
     shutil.copytree(Path(matplotlib.get_data_path(), "fonts/ttf"), data / "fonts")
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 
+from eaformer.labels.polygons import read_regions
 from eaformer.labels.regions import make_region
 from mmseg_eaformer.tuning.pseudo_labels import label_words
 
@@ -71,6 +72,15 @@ def test_hard_sets_keep_ignored_pixels(tmp_path):
     run("hard_sets.py", tmp_path, "-o", tmp_path / "hard")
     for name, expected in (("blurred", labels), ("small", labels[::2, ::2])):
         np.testing.assert_array_equal(cv2.imread(str(tmp_path / f"hard/{name}/masks/a.png"), 0), expected)
+
+
+def test_hard_sets_shrink_polygons(tmp_path, make_split):
+    plain = make_split(tmp_path / "plain", ["Bank"], outlined=["Bank"])
+    run("hard_sets.py", plain, "-o", tmp_path / "hard")
+    (before,), (after,) = (
+        read_regions(root / "polygons/Bank.txt") for root in (plain, tmp_path / "hard/small")
+    )
+    np.testing.assert_allclose(after.points, before.points / 2, atol=0.01)
 
 
 def test_colours_draw_a_word_that_the_model_misses(lettering, iou):

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..canvas import Canvas
-from ..colours import BLACK, WHITE, Colour, any_colour, lamp_colour, luma, mix
+from ..colours import BLACK, WHITE, Colour, any_colour, lamp_colour, luma
 from ..composer import Composer, oversampling
 from ..lettering import Look
 from ..placement import Pose
