@@ -42,10 +42,12 @@ def _curve(rng: Chance, x: float, y: float, size: float, closed: bool) -> np.nda
     )
 
 
-def draw_line_art(rng: Chance, image: np.ndarray, ink: Colour, fills: list[Colour]) -> None:
+def draw_line_art(
+    rng: Chance, image: np.ndarray, ink: Colour, fills: list[Colour], thickest: int = 5
+) -> None:
     """Outlined blobs, with features and hatching on them, as in a cartoon or an engraving."""
     height, width = image.shape[:2]
-    pen = rng.choice((1, 1, 1, 2, 2, 3, 5))
+    pen = min(rng.choice((1, 1, 1, 2, 2, 3, 5)), thickest)
     for _ in range(rng.randint(2, 5)):
         x, y, size = (
             rng.uniform(0, width),

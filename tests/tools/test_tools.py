@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from eaformer.labels.polygons import read_regions
-from eaformer.labels.regions import make_region
+from eaformer.labels.regions import area_map, make_region
 from mmseg_eaformer.tuning.pseudo_labels import label_words
 
 TOOLS = Path(__file__).parents[2] / "tools"
@@ -81,6 +81,17 @@ def test_hard_sets_shrink_polygons(tmp_path, make_split):
         read_regions(root / "polygons/Bank.txt") for root in (plain, tmp_path / "hard/small")
     )
     np.testing.assert_allclose(after.points, before.points / 2, atol=0.01)
+
+
+def test_the_maps_masks_lie_on_dark_ink_and_inside_their_boxes(tmp_path):
+    run("draw_maps.py", "-o", tmp_path / "maps", "-n", "2")
+    grey, mask = (
+        cv2.imread(str(tmp_path / f"maps/with_masks/{part}/0.png"), 0) for part in ("images", "masks")
+    )
+    boxes = area_map(read_regions(tmp_path / "maps/with_polygons/polygons/0.txt"), mask.shape)
+    assert grey[mask > 0].mean() < grey.mean() - 80
+    assert boxes[mask > 0].mean() > 0.98 and boxes.mean() < 0.25
+    assert [path.name for path in (tmp_path / "maps/test/images").iterdir()] == ["2.png"]
 
 
 def test_colours_draw_a_word_that_the_model_misses(lettering, iou):
