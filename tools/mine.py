@@ -47,7 +47,7 @@ def errors(predictor: Predictor, data: Path, share: float) -> Iterator[Sample]:
                 labels = read_regions(path.parents[1] / "polygons" / f"{path.stem}.txt")
                 regions, missed = with_unlabelled_text_ignored(labels, seen), missed_words(labels, seen)
             else:
-                regions, missed = model_labelled_regions(predictor, rgb, seen), []
+                regions, missed = model_labelled_regions(seen), []
             for number, crop in enumerate(crops_round(missed + false_marks(regions, seen), rgb, regions)):
                 yield f"{folder.split('/')[0]}_{path.stem}_{number}", *crop
 
@@ -55,7 +55,7 @@ def errors(predictor: Predictor, data: Path, share: float) -> Iterator[Sample]:
 def gather_backgrounds(predictor: Predictor, data: Path, share: float, folder: Path) -> None:
     shutil.copytree(data / "backgrounds", folder, copy_function=shutil.copyfile)
     for path, rgb in some_pictures(data / "unlabelled/photos", _PHOTOS * share):
-        if min(rgb.shape[:2]) >= _LEAST_BACKGROUND and is_textless(predictor, rgb):
+        if min(rgb.shape[:2]) >= _LEAST_BACKGROUND and is_textless(look(predictor, rgb)):
             shutil.copyfile(path, folder / path.name)
 
 

@@ -17,10 +17,11 @@ from .backend import PRECISIONS, Backend, open_backend, torch_backend
 from .dbnet import DBNet, DBNetSettings
 from .detection import find_words
 from .inputs import Picture, read_input
-from .judging import drop_doubted
+from .judging import Opinion, ask_judge, look_closely
 from .network import Logits, View, Window, canny_thresholds, hint_shape, run_network
 from .result import NOT_TEXT, Prediction
 from .scales import Passes, at_every_scale, at_one_scale
+from .verdict import drop_doubted
 from .weights import BUNDLED_WEIGHTS, Weights, read_weights
 
 MAX_DILATE = 255
@@ -112,16 +113,22 @@ class Predictor:
             raise InputError(
                 f"At scale {self.scale:g} the picture is above the limit of {MAX_PIXELS:,} pixels."
             )
-        view = self.view(rgb)
+        logits, opinion = self.unjudged_logits(rgb)
+        if opinion and self.verdict:
+            drop_doubted(logits, opinion, partial(look_closely, self.backend.judge, rgb), self.verdict)
+        return logits
+
+    def unjudged_logits(self, rgb: np.ndarray) -> tuple[Logits, Opinion | None]:
+        """With the opinion of the judge, if it was asked. So far that has only said where to look."""
+        view, opinion = self.view(rgb), None
         if self.scale is None:
-            logits = at_every_scale(self.run, view, self.passes)
+            opinion = ask_judge(self.backend.judge, rgb) if self.verdict else None
+            logits = at_every_scale(self.run, view, self.passes, opinion.log_odds if opinion else None)
         else:
             logits = at_one_scale(self.run, view, self.scale)
         if view.words is not None:
             logits.strokes[view.words == 0] = NOT_TEXT
-        if self.verdict and self.scale is None:
-            drop_doubted(self.backend.judge, self.verdict, rgb, logits)
-        return logits
+        return logits, opinion
 
     def _logits_in_box(self, rgb: np.ndarray, box: Sequence[int]) -> Logits:
         inside, seen = _box_windows(box, rgb.shape)

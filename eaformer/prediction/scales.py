@@ -4,6 +4,7 @@ The network is at its best on strokes a few pixels wide. Each finer pass takes o
 are thin, and leaves alone those that are already thick, whose insides it would see as plain ground.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,7 @@ from .tiling import CELL, blend_in, cell_grid, run_everywhere
 _PYRAMID_STEP = 3  # the network copes with letters over a wider range of sizes than this
 _LARGEST_LETTER = 224  # pixels; the coarsest level's short side is this or less
 _SMALL_PICTURE = 512  # pixels; up to this side, the whole picture is run at full size
+_MOST_ENLARGED = 500_000  # pixels; a larger picture seldom has words that small, and the pass would be slow
 _WIDTH_WINDOW = 5  # cells over which the width of strokes is averaged
 
 
@@ -31,13 +33,15 @@ class Pass:
     Args:
         widths, trusts: The points of a curve from width to the pass's weight.
         thinner_than: Run only where strokes are thinner than this,
-        least_area: and where the log-odds of a word are above this.
+        least_area: and where the log-odds of a word are above this,
+        least_opinion: or those of the model's judge above this.
     """
 
     widths: Sequence[float]
     trusts: Sequence[float]
     thinner_than: float = np.inf
     least_area: float = -np.inf
+    least_opinion: float = np.inf
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,7 @@ class Passes:
     pyramid: Pass = Pass(widths=(1.5, 3, 7, 11, 20), trusts=(1, 0.8, 0.45, 0.25, 0))
     # Strokes that only this pass sees are more often texture. A coarse pass is unsure of the smallest words.
     full_size: Pass = Pass((0, 1.5, 2.5, 6, 12), (0.6, 0.75, 0.6, 0.3, 0), thinner_than=3, least_area=-1)
+    enlarged: Pass | None = None  # at twice the size, for the smallest words of a small picture
     margin: int = 0  # pixels of flat ground round the coarsest level, for words that touch the border
 
     @classmethod
@@ -80,16 +85,20 @@ def at_one_scale(run: Run, view: View, scale: float) -> Logits:
     return _fitted(run_everywhere(run, view.rescaled(scale)), view.shape)
 
 
-def _refine(run: Run, level: View, logits: Logits, step: Pass) -> Logits:
+def _refine(run: Run, level: View, logits: Logits, opinion: np.ndarray | None, step: Pass) -> Logits:
     widths = _stroke_widths(logits.strokes > 0, level.shape)
     wanted = widths < step.thinner_than
     if step.least_area > -np.inf:
-        wanted &= _cell_counts(logits.hints[..., AREA] > step.least_area, level.shape) > 0
+        likely = _cell_counts(logits.hints[..., AREA] > step.least_area, level.shape) > 0
+        if opinion is not None:
+            likely |= _cell_counts(opinion > step.least_opinion, level.shape) > 0
+        wanted &= likely
     trust = np.interp(widths, step.widths, step.trusts)
     return blend_in(run, level, _fitted(logits, level.shape), trust, wanted)
 
 
-def at_every_scale(run: Run, view: View, passes: Passes) -> Logits:
+def at_every_scale(run: Run, view: View, passes: Passes, opinion: np.ndarray | None = None) -> Logits:
+    """``opinion`` is a judge's log-odds of text, at any size."""
     is_small = max(view.shape) <= _SMALL_PICTURE
     pyramid = [view if is_small else view.rescaled(1 / 2)]
     while min(pyramid[-1].shape) > _LARGEST_LETTER:
@@ -97,5 +106,9 @@ def at_every_scale(run: Run, view: View, passes: Passes) -> Logits:
     coarsest = pyramid.pop()
     logits = run_framed(run, coarsest, passes.margin) if passes.margin else run_everywhere(run, coarsest)
     for level in reversed(pyramid):
-        logits = _refine(run, level, logits, passes.pyramid)
-    return logits if is_small else _refine(run, view, logits, passes.full_size)
+        logits = _refine(run, level, logits, opinion, passes.pyramid)
+    if not is_small:
+        logits = _refine(run, view, logits, opinion, passes.full_size)
+    if passes.enlarged and math.prod(view.shape) <= _MOST_ENLARGED:
+        logits = _fitted(_refine(run, view.rescaled(2), logits, opinion, passes.enlarged), view.shape)
+    return logits

@@ -1,11 +1,14 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
 from mmengine import Config
 
 from eaformer import Predictor
-from eaformer.prediction.judging import PATCH, drop_doubted, shown_to_judge
+from eaformer.prediction.judging import PATCH, Opinion, ask_judge, look_closely, shown_to_judge
 from eaformer.prediction.network import Logits
+from eaformer.prediction.verdict import drop_doubted
 from eaformer.prediction.weights import BUNDLED_WEIGHTS, FROZEN_WEIGHTS, read_weights
 from mmseg_eaformer import config_path
 from mmseg_eaformer.deploy.description import describe
@@ -29,17 +32,39 @@ def bars(shape, *lefts):
 def test_a_word_is_kept_or_dropped_whole():
     rgb, logits = np.zeros((301, 401, 3), np.uint8), bars((301, 401), 20, 50, 80, 110, 250, 280)
     rgb[:, :100, 0] = 255
-    drop_doubted(believes_red, BY_THE_JUDGE_ALONE, rgb, logits)
+    drop_doubted(logits, ask_judge(believes_red, rgb), None, BY_THE_JUDGE_ALONE)
     np.testing.assert_array_equal(logits.strokes > 0, bars((301, 401), 20, 50, 80, 110).strokes > 0)
     assert (logits.hints[15:25, 125:140] < 0).all()
 
 
-@pytest.mark.parametrize(("lefts", "looks"), [((), 0), ((50,), 1), ((50, 5000), 2)])
-def test_a_long_strip_gets_a_look_only_where_there_is_ink(lefts, looks):
-    seen = []
-    rgb, logits = np.full((200, 6000, 3), 255, np.uint8), bars((200, 6000), *lefts)
-    drop_doubted(lambda rgb: seen.append(rgb.shape) or believes_red(rgb), BY_THE_JUDGE_ALONE, rgb, logits)
-    assert len(seen) == looks and all(width <= 3 * height for height, width, _ in seen)
+def test_a_long_strip_gets_several_looks_each_in_its_place():
+    seen, rgb = [], np.zeros((201, 6001, 3), np.uint8)
+    rgb[:, 5000:5400, 0] = 255
+    opinion = ask_judge(lambda rgb: seen.append(rgb.shape) or believes_red(rgb), rgb)
+    assert len(seen) == 12 and all(width <= 3 * height for height, width, _ in seen)
+    believed = 2 * np.flatnonzero(opinion.log_odds[50] > 0)
+    assert (believed.min(), believed.max()) == pytest.approx((5000, 5400), abs=8)
+
+
+@pytest.mark.parametrize("top", [0, 700, 1190])
+def test_a_confident_word_too_small_for_the_judge_is_judged_from_close_by(top):
+    rgb, strokes = np.zeros((1201, 1601, 3), np.uint8), np.full((1201, 1601), -5, np.float32)
+    for left, confidence, is_red in ((0, 5, True), (500, 5, False), (1000, 1, True), (1560, 5, True)):
+        strokes[top : top + 10, left : left + 40] = confidence
+        rgb[max(top - 6, 0) : top + 16, max(left - 6, 0) : left + 46, 0] = 255 * is_red
+    logits = Logits(strokes, strokes[::2, ::2, None].copy())
+    blind = Opinion(np.full(logits.hints.shape[:2], -8, np.float32), cell_area=20**2)
+    drop_doubted(logits, blind, partial(look_closely, believes_red, rgb), (0, 1, 0, 0, 0, 0.5))
+    assert (logits.strokes[top + 5, [20, 520, 1020, 1580]] > 0).tolist() == [True, False, False, True]
+
+
+@pytest.mark.parametrize(("side", "em"), [(1000, 14), (2200, 18)])
+def test_a_small_caption_on_a_large_photo_is_found(lettering, photo, iou, side, em):
+    rgb = cv2.resize(photo[120:340, 150:370, ::-1], (side, side), interpolation=cv2.INTER_CUBIC)
+    ink = lettering((2 * em, 7 * em), "Gate 12", em)[1]
+    caption = np.s_[side // 2 : side // 2 + 2 * em, side // 4 : side // 4 + 7 * em]
+    rgb[caption][ink] = 0
+    assert iou(Predictor(device="cpu")(rgb).mask[caption], ink) > 0.7
 
 
 @pytest.mark.parametrize(

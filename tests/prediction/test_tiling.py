@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eaformer.prediction.network import Logits, View, hint_shape
-from eaformer.prediction.scales import Passes, at_every_scale, at_one_scale
+from eaformer.prediction.scales import Pass, Passes, at_every_scale, at_one_scale
 from eaformer.prediction.tiling import CELL, blend_in, cell_grid
 
 
@@ -85,3 +87,30 @@ def test_a_doubtful_area_gets_a_look_at_full_size(area, is_found):
         return logits(np.where(view.rgb[..., 0] > 200, 5, -5), np.full(view.shape, area))
 
     assert (at_every_scale(keen, View(picture), Passes()).strokes[300, 300:400] > 0).all() == is_found
+
+
+@pytest.mark.parametrize(("least_opinion", "is_found"), [(-2, True), (0, False)])
+def test_the_judges_suspicion_gets_a_look_at_full_size(least_opinion, is_found):
+    picture, opinion = np.zeros((600, 800, 3), np.uint8), np.full((300, 400), -9, np.float32)
+    picture[[100, 300], 300:400], opinion[145:155, 150:200] = 255, -1
+
+    def keen(view):
+        return logits(np.where(view.rgb[..., 0] > 200, 5, -5), np.full(view.shape, -9))
+
+    passes = Passes(full_size=replace(Passes.full_size, least_opinion=least_opinion))
+    found = at_every_scale(keen, View(picture), passes, opinion).strokes[[100, 300], 300:400] > 0
+    assert found.all(axis=1).tolist() == [False, is_found]
+
+
+@pytest.mark.parametrize(("shape", "is_enlarged"), [((301, 403), True), ((800, 800), False)])
+def test_only_a_small_picture_gets_an_enlarged_pass(shape, is_enlarged):
+    picture = np.zeros((*shape, 3), np.uint8)
+    picture[100:103, 100:200] = 255
+
+    def short_sighted(view):
+        is_thick = cv2.morphologyEx(view.rgb[..., 0], cv2.MORPH_OPEN, np.ones((5, 5))) > 127
+        return logits(np.where(is_thick, 5, -5), np.zeros(view.shape))
+
+    passes = Passes(enlarged=Pass(widths=(0, 1), trusts=(0.9, 0), least_area=-1))
+    found = at_every_scale(short_sighted, View(picture), passes).strokes > 0
+    np.testing.assert_array_equal(found[:, 102:198], (picture[:, 102:198, 0] > 0) & is_enlarged)

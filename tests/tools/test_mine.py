@@ -12,7 +12,7 @@ def sighting(tool):
     strokes, belief = np.full((2, 200, 900), -5, np.float32)
     for left, verdict in ((20, 3), (300, 3), (700, -3)):
         strokes[50:80, left : left + 60], belief[50:80, left : left + 60] = 5, verdict
-    return tool("mining.sightings").Sighting(strokes, strokes, strokes > 0, belief)
+    return tool("mining.sightings").Sighting(strokes, strokes, strokes > 0, belief, belief)
 
 
 FOUND, MISSED = make_region([18, 48, 82, 82]), make_region([500, 120, 560, 140])
@@ -36,7 +36,8 @@ def test_a_crops_polygons_stay_on_their_pixels(tool, iou, box):
 
 
 def test_a_photo_with_a_word_on_it_is_no_background(tool, photo):
-    is_textless, predictor = tool("mining.sightings").is_textless, Predictor()
+    sightings, predictor = tool("mining.sightings"), Predictor()
     face = np.ascontiguousarray(photo[140:330, 150:370, ::-1])
-    assert is_textless(predictor, face)
-    assert not is_textless(predictor, cv2.putText(face, "HELLO", (30, 170), 0, 1.5, (255, 255, 255), 4))
+    assert sightings.is_textless(sightings.look(predictor, face))
+    cv2.putText(face, "HELLO", (30, 170), 0, 1.5, (255, 255, 255), 4)
+    assert not sightings.is_textless(sightings.look(predictor, face))

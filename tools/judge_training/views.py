@@ -19,8 +19,17 @@ from mmseg_eaformer.models.area_target import area_from_mask
 
 # The most pictures taken from a split of each set.
 _LABELLED = dict(signs=340, hindi=300, streets=460, icdar15=300, textless=900, pages=110, drawn=160)
-_GENERATED = 1200
-_GENERATED_SIZES = (256, 256), (320, 448), (448, 320), (96, 320), (48, 192), (128, 128), (480, 640)
+_GENERATED = 1700
+_GENERATED_SIZES = (
+    (256, 256),
+    (320, 448),
+    (448, 320),
+    (96, 320),
+    (48, 192),
+    (128, 128),
+    (480, 640),
+    (672, 896),
+)
 _UNLABELLED = dict(photos=800, posters=400)
 _SURE_OF_WORD, _SURE_OF_NONE = 2.5, -2.5  # log-odds of the area
 
@@ -60,7 +69,9 @@ def labelled(data: Path, split: str, random: np.random.Generator, share: float =
 
 def generated(data: Path, seed: int, share: float = 1) -> Iterator[Labelled]:
     for number, size in enumerate(_GENERATED_SIZES):
-        generator = SceneGenerator(size, data / "backgrounds", ["system", data / "fonts"], data / "drawings")
+        generator = SceneGenerator(
+            size, data / "mined/backgrounds", ["system", data / "fonts"], data / "drawings"
+        )
         for index in range(math.ceil(share * _GENERATED / len(_GENERATED_SIZES))):
             scene = generator.generate(sample_seed(seed + number, index), with_regions=False)
             yield Labelled(scene.image, area_from_mask(scene.mask))
