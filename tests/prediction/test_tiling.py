@@ -92,7 +92,7 @@ def test_a_doubtful_area_gets_a_look_at_full_size(area, is_found):
 @pytest.mark.parametrize(("least_opinion", "is_found"), [(-2, True), (0, False)])
 def test_the_judges_suspicion_gets_a_look_at_full_size(least_opinion, is_found):
     picture, opinion = np.zeros((600, 800, 3), np.uint8), np.full((300, 400), -9, np.float32)
-    picture[[100, 300], 300:400], opinion[145:155, 150:200] = 255, -1
+    picture[[100, 300], 300:400], opinion[135:165, 135:215] = 255, -1
 
     def keen(view):
         return logits(np.where(view.rgb[..., 0] > 200, 5, -5), np.full(view.shape, -9))
