@@ -5,7 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from .letters import Box, distance_to, find_pieces, placed, widened
+from ..images.morphology import distance_to
+from .letters import Box, find_pieces, placed, widened
 
 # A core is half as thick as its word is high, so the word ends half a core's thickness away from it.
 _REACH = 1.0  # thicknesses of the core, which leaves room for accents and punctuation

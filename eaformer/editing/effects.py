@@ -5,11 +5,12 @@ import math
 import cv2
 import numpy as np
 
+from ..images.morphology import distance_to
 from .blocks import find_blocks
 from .depth import spread_to_full_range
 from .flat_effects import RINGING, changed_on_flat_ground
 from .ground import level_of
-from .letters import any_within, distance_to, touching
+from .letters import any_within, touching
 from .styles import WIDEST_EFFECT, cast_rays, effect_width, is_plain, shadow_shift
 
 _RIM = 1.5  # pixels: the eight neighbours, which anti-aliasing always reaches

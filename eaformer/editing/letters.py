@@ -49,11 +49,6 @@ def placed(pixels: np.ndarray, own: Box, wider: Box) -> np.ndarray:
     return result
 
 
-def distance_to(mask: np.ndarray) -> np.ndarray:
-    """float32: each pixel's Euclidean distance from a boolean mask."""
-    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-
-
 def any_within(mask: np.ndarray, size: Sequence[int]) -> np.ndarray:
     """A boolean mask at a smaller width and height, true wherever any of it was."""
     return cv2.resize(mask * np.uint16(65535), size, interpolation=cv2.INTER_AREA) > 0

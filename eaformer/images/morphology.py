@@ -10,6 +10,11 @@ def dilate(mask: np.ndarray, distance: int) -> np.ndarray:
     return cv2.dilate(mask.view(np.uint8), square).view(bool)
 
 
+def distance_to(mask: np.ndarray) -> np.ndarray:
+    """float32: each pixel's Euclidean distance from a mask."""
+    return cv2.distanceTransform((mask == 0).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+
+
 def dilate_round(mask: np.ndarray, radius: float) -> np.ndarray:
-    """The pixels within a Euclidean ``radius`` of a mask of 0 and 1. Any radius costs the same."""
-    return cv2.distanceTransform(1 - mask.view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE) < radius + 0.5
+    """The pixels within a Euclidean ``radius`` of a mask. Any radius costs the same."""
+    return distance_to(mask) < radius + 0.5

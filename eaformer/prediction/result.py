@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..errors import InputError
-from ..images.morphology import dilate_round
+from ..images.morphology import dilate_round, distance_to
 from ..images.resizing import resized
 from .network import CORES, EFFECTS
 
@@ -61,7 +61,6 @@ class Prediction:
     def effects(self) -> np.ndarray:
         """All that the letters changed, such as outlines, shadows and soft rims, grown by ``dilate``."""
         from ..editing.effects import find_effects
-        from ..editing.letters import distance_to
 
         effects = find_effects(self._pixels, self.strokes, self._hint(EFFECTS))
         if self.spared is not None and self.spared.any():  # outlines may run together

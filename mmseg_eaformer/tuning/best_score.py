@@ -23,10 +23,6 @@ def validation_digest(validation: Survey) -> str:
     return hashlib.sha256("".join(pictures).encode()).hexdigest()
 
 
-def read_notes(weights: Path) -> dict[str, str]:
-    return read_weights(weights).notes
-
-
 def score_again(weights: Path, validation: Survey) -> tuple[float, Path]:
     """Put the score on today's labels into the header. Returns it, and a copy of the file as it was.
 

@@ -8,9 +8,10 @@ from mmengine.runner import CheckpointLoader, Runner, find_latest_checkpoint
 
 from eaformer.errors import InputError
 from eaformer.labels.layout import require_outside
+from eaformer.prediction.weights import read_weights
 
 from ..config_files import config_path
-from .best_score import read_notes, score_again, validation_digest
+from .best_score import score_again, validation_digest
 from .drawn_masks import draw_strokes
 from .hooks import BestWeightsHook
 from .progress import ProgressHook, forget_scores
@@ -63,7 +64,7 @@ def tune(
     config.train_dataloader.dataset.update(training.options, drawn_masks=str(drawn_masks))
     config.val_dataloader.dataset.update(validation.options)
     _train(config, record.iters, work_dir, resume)
-    notes = read_notes(weights)
+    notes = read_weights(weights).notes
     return BestWeights(weights, float(notes["score"]), int(notes["iteration"]))
 
 

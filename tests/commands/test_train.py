@@ -7,8 +7,8 @@ from PIL import Image
 
 from eaformer.cli import main
 from eaformer.errors import InputError
+from eaformer.prediction.weights import read_weights
 from mmseg_eaformer import Predictor, config_path
-from mmseg_eaformer.tuning.best_score import read_notes
 from mmseg_eaformer.tuning.record import RunRecord
 from mmseg_eaformer.tuning.splitting import split_data
 
@@ -52,11 +52,11 @@ def test_a_bare_mixed_set_is_split_resumed_and_never_overwritten(
     assert train(make_split(tmp_path / "other"), work, "--resume") == 1
     assert {path: path.read_bytes() for path in work.glob("*.*")} == before
 
-    best = float(read_notes(work / "model.safetensors")["score"])
+    best = float(read_weights(work / "model.safetensors").notes["score"])
     assert train(data, work, "--resume", "--iters", "3") == 0
     assert "Step 2 of 3" in capsys.readouterr().out
     assert [step for step, _ in json.loads((work / "curves.json").read_text())["score"]] == [0, 2, 3]
-    assert float(read_notes(work / "model.safetensors")["score"]) >= best
+    assert float(read_weights(work / "model.safetensors").notes["score"]) >= best
     assert not list(work.glob("*earlier*"))
 
 
@@ -81,7 +81,7 @@ def test_resuming_follows_labels_that_have_changed(tmp_path, make_split, iou):
     assert kept.stat().st_ino == kept_file
     assert (work / "model.earlier-1.safetensors").read_bytes() == earlier
     score = 100 * iou(Predictor(weights)(data / "val/images/Taxi.png").mask, truth)
-    assert float(read_notes(weights)["score"]) == pytest.approx(score, abs=1)
+    assert float(read_weights(weights).notes["score"]) == pytest.approx(score, abs=1)
     assert [step for step, _ in json.loads((work / "curves.json").read_text())["score"]] == [1, 2]
 
 
