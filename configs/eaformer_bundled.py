@@ -15,7 +15,7 @@ folder = dict(type="TextFolderDataset", cache_megabytes=1500)
 generated = dict(
     type="SyntheticTextDataset",
     length=2_000_000,
-    seed=15,
+    seed=16,
     backgrounds=root + "/mined/backgrounds",
     drawings=root + "/drawings",
     fonts=["system", root + "/fonts"],
@@ -97,7 +97,7 @@ optim_wrapper = dict(
     clip_grad=dict(max_norm=2.0, foreach=True),
 )
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=40, by_epoch=False)]
-train_cfg = dict(type="SeekingTrainLoop", max_iters=12000, val_interval=12000)
+train_cfg = dict(type="SeekingTrainLoop", max_iters=11000, val_interval=11000)
 efficient_conv_bn_eval = ["neck.detector.body.encoder"]
-randomness = dict(seed=15)
+randomness = dict(seed=16)
 default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=250, max_keep_ckpts=2))

@@ -7,6 +7,7 @@ are thin, and leaves alone those that are already thick, whose insides it would 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import cv2
@@ -20,7 +21,8 @@ from .tiling import CELL, blend_in, cell_grid, run_everywhere
 _PYRAMID_STEP = 3  # the network copes with letters over a wider range of sizes than this
 _LARGEST_LETTER = 224  # pixels; the coarsest level's short side is this or less
 _SMALL_PICTURE = 512  # pixels; up to this side, the whole picture is run at full size
-_MOST_ENLARGED = 500_000  # pixels; a larger picture seldom has words that small, and the pass would be slow
+_LEAST_ENLARGED = 96  # pixels a side; less is a cropped word, which needs its margin more
+_MOST_ENLARGED = 270_000  # pixels; a larger picture seldom has words that small, and the pass would be slow
 _WIDTH_WINDOW = 5  # cells over which the width of strokes is averaged
 
 
@@ -109,6 +111,6 @@ def at_every_scale(run: Run, view: View, passes: Passes, opinion: np.ndarray | N
         logits = _refine(run, level, logits, opinion, passes.pyramid)
     if not is_small:
         logits = _refine(run, view, logits, opinion, passes.full_size)
-    if passes.enlarged and math.prod(view.shape) <= _MOST_ENLARGED:
-        logits = _fitted(_refine(run, view.rescaled(2), logits, opinion, passes.enlarged), view.shape)
+    if passes.enlarged and min(view.shape) >= _LEAST_ENLARGED and math.prod(view.shape) <= _MOST_ENLARGED:
+        logits = _refine(partial(at_one_scale, run, scale=2), view, logits, opinion, passes.enlarged)
     return logits

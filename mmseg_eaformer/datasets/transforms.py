@@ -121,7 +121,9 @@ class RandomShowThrough(BaseTransform):
             return results
         image = results["img"]
         ink, paper = (np.array(cv2.mean(image, part.view(np.uint8))[:3]) for part in (text, ~text))
-        back = np.roll(text[:, ::-1], random.randint(text.shape), axis=(0, 1)).astype(np.float32)
+        # A letter's address, or a cross-written sheet, shows through at a right angle.
+        mirrored = text.T if text.shape[0] == text.shape[1] and random.rand() < 0.25 else text[:, ::-1]
+        back = np.roll(mirrored, random.randint(text.shape), axis=(0, 1)).astype(np.float32)
         back = cv2.GaussianBlur(back, (0, 0), _log_uniform(0.6, 3)) * random.uniform(0.2, 0.75) * ~text
         # Ink soaks through unevenly, and some of its colours more than others.
         soaking = random.uniform(random.uniform(0.2, 1), 1, random.randint(3, 40, 2)).astype(np.float32)

@@ -102,10 +102,12 @@ def test_the_judges_suspicion_gets_a_look_at_full_size(least_opinion, is_found):
     assert found.all(axis=1).tolist() == [False, is_found]
 
 
-@pytest.mark.parametrize(("shape", "is_enlarged"), [((301, 403), True), ((800, 800), False)])
+@pytest.mark.parametrize(
+    ("shape", "is_enlarged"), [((301, 403), True), ((800, 800), False), ((95, 403), False)]
+)
 def test_only_a_small_picture_gets_an_enlarged_pass(shape, is_enlarged):
     picture = np.zeros((*shape, 3), np.uint8)
-    picture[100:103, 100:200] = 255
+    picture[50:53, 100:200] = 255
 
     def short_sighted(view):
         is_thick = cv2.morphologyEx(view.rgb[..., 0], cv2.MORPH_OPEN, np.ones((5, 5))) > 127

@@ -10,6 +10,7 @@ from eaformer.synthesis import SceneGenerator, font_scan
 from eaformer.synthesis.chance import Chance
 from eaformer.synthesis.font_scan import BUNDLED_FONTS
 from eaformer.synthesis.fonts import FontLibrary
+from eaformer.synthesis.scenes import KINDS
 
 
 def save_remapped(path, changes):
@@ -39,7 +40,9 @@ def test_dingbats_under_an_innocent_name_are_not_text(tmp_path):
 def test_missing_and_placeholder_glyphs_are_never_written(tmp_path):
     save_remapped(tmp_path / "gaps.ttf", dict.fromkeys("01234") | dict.fromkeys("56789$", "□"))
     generator = SceneGenerator(fonts=tmp_path)
-    written = {c for seed in range(30) for region in generator.generate(seed).regions for c in region.text}
+    kinds = [kind for kind in KINDS if kind != "display"]  # seven-segment digits need no font
+    scenes = (generator.generate(seed, kind=kind) for seed, kind in enumerate(2 * kinds))
+    written = {c for scene in scenes for region in scene.regions for c in region.text}
     assert set("aeiou") <= written
     assert not written & set("0123456789$")
     assert max(map(ord, written)) < 0x3000  # the font has no CJK

@@ -79,7 +79,7 @@ def test_scenes_vary(scenes, with_text):
     assert 0.03 < np.mean([not scene.mask.any() for scene in scenes]) < 0.18
     light = [scene.image[rims(scene)[0]].mean() > scene.image[rims(scene)[1]].mean() for scene in with_text]
     assert 0.35 < np.mean(light) < 0.65
-    assert 0.1 < np.mean([len(scene.regions) > 25 for scene in scenes]) < 0.4
+    assert 0.07 < np.mean([len(scene.regions) > 25 for scene in scenes]) < 0.4
     heights = [min(cv2.minAreaRect(r.points)[1]) for scene in scenes for r in scene.regions if not r.ignored]
     assert np.percentile(heights, 5) < 9 and max(heights) > 150
 

@@ -31,8 +31,8 @@ def test_the_clean_picture_differs_at_the_effects_and_nowhere_else(generator, mo
     for seed in range(80):
         scene = generator.generate(seed, with_regions=False, with_clean=True)
         change = cv2.absdiff(scene.image, scene.clean).max(axis=-1)
-        # Sharpening multiplies a change that was just too faint to count.
-        assert change[scene.effects == 0].max(initial=0) <= 3 * VISIBLE_CHANGE
+        # Sharpening multiplies a change that was just too faint to count by up to 2.6, and adds its halo.
+        assert change[scene.effects == 0].max(initial=0) <= 4 * VISIBLE_CHANGE
         inside.append(change[scene.effects > 0])
     assert np.mean(np.concatenate(inside) >= VISIBLE_CHANGE - 1) > 0.9
 
@@ -59,4 +59,4 @@ def test_cropped_words_often_touch_all_four_sides():
 
 def test_an_unknown_kind_is_answered_with_the_known_ones(generator):
     with pytest.raises(InputError, match="watermark"):
-        generator.generate(0, kind="poster")
+        generator.generate(0, kind="postcard")

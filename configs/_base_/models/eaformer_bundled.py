@@ -3,6 +3,7 @@ _base_ = ["preprocessor.py", "bundled_detector.py"]
 resnet_weights = "https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors"
 detector = _base_.bundled_detector
 detector.body.encoder.init_cfg = dict(type="Pretrained", checkpoint=resnet_weights)
+suspected = dict(thinner_than=3, least_area=-2.5, least_opinion=-1.5)  # where a finer pass runs
 model = dict(
     type="EAFormer",
     data_preprocessor=dict(size=(256, 256)),
@@ -25,10 +26,9 @@ model = dict(
         # Chosen on held-back pictures. The judge drops what a bold full-size pass finds in error.
         passes=dict(
             margin=16,
-            full_size=dict(
-                widths=(0, 1.5, 2.5, 6, 12), trusts=(0.9, 0.9, 0.7, 0.3, 0), thinner_than=3, least_area=-2.5
-            ),
+            full_size=dict(widths=(0, 1.5, 2.5, 6, 12), trusts=(0.9, 0.9, 0.7, 0.3, 0), **suspected),
+            enlarged=dict(widths=(0, 1.5, 2.2, 3), trusts=(0.7, 0.4, 0.3, 0), **suspected),
         ),
-        verdict=[0.326, 0.624, 0.007, -0.045, 0.238, 0.178],  # from tools/train_judge.py
+        verdict=[0.312, 0.523, 0.049, -0.2, 0.198, 0.261],  # from tools/train_judge.py
     ),
 )
