@@ -11,9 +11,9 @@ from ..images.resizing import resized
 from .network import HINT_STRIDE, Window, hint_shape
 
 PATCH = 14  # pixels, as the judge sees them
-_USUAL_PATCHES = 400  # fewer lose small words, and the cost grows faster than their number
-_MOST_PATCHES = 1200
-_PIXELS_A_PATCH = 72**2  # a large picture gets more patches, since its strokes cost far more anyway
+# Patches for a picture's pixels. Fewer lose small words, and the cost grows faster than their number. A large
+# picture gets more, since its strokes cost far more anyway.
+_PIXELS, _PATCHES = (800_000, 1_000_000, 6_000_000), (300, 400, 1200)
 _LEAST_SIDE = 3  # patches
 _LONGEST_LOOK = 2.5  # times its short side; a longer strip gets several looks
 _SHORTEST_LOOK = 448  # pixels, so that a line of text is not cut into letters
@@ -29,7 +29,7 @@ def _whole_patches(shape: tuple[int, ...], side: float) -> tuple[int, ...]:
 
 def shown_to_judge(rgb: np.ndarray) -> np.ndarray:
     height, width = rgb.shape[:2]
-    patches = min(max(height * width / _PIXELS_A_PATCH, _USUAL_PATCHES), _MOST_PATCHES)
+    patches = np.interp(height * width, _PIXELS, _PATCHES)
     side = max(math.sqrt(height * width / patches), PATCH)
     return resized(rgb, _whole_patches(rgb.shape, side))
 

@@ -69,7 +69,7 @@ def test_a_small_caption_on_a_large_photo_is_found(lettering, photo, iou, side, 
 
 @pytest.mark.parametrize(
     ("shape", "patches"),
-    [((1, 1), (3, 3)), ((140, 280), (10, 20)), ((768, 1024), (17, 23)), ((6000, 8000), (30, 40))],
+    [((1, 1), (3, 3)), ((140, 280), (10, 20)), ((768, 1024), (15, 20)), ((6000, 8000), (30, 40))],
 )
 def test_the_judge_sees_a_bounded_number_of_whole_patches(shape, patches):
     assert shown_to_judge(np.zeros((*shape, 3), np.uint8)).shape[:2] == tuple(PATCH * n for n in patches)
