@@ -40,7 +40,7 @@ def _plot(random: np.random.Generator) -> tuple[Figure, list[Text]]:
         name = "".join(random.choice(_SYLLABLES, random.integers(2, 4))).title()
         axes.plot(x - 2, y, marker=random.choice(list("ox+^")), color="black", fillstyle="none")
         font = dict(family="STIXGeneral", style="italic", size=random.uniform(11, 17))
-        labels.append(axes.text(x, y, name, rotation=random.normal(0, 20), **font))
+        labels.append(axes.text(x, y, name, font, rotation=random.normal(0, 20)))
     axes.set(xlim=(0, 159), ylim=(0, 119))
     return figure, labels
 

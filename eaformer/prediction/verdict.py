@@ -32,7 +32,8 @@ class Groups:
         area = logits.hints[..., AREA]
         strongest = cv2.dilate(logits.strokes, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
         self._ink = strongest > 0
-        self.count, self.numbers = cv2.connectedComponents((self._ink | (area > 0)).view(np.uint8))
+        self.count, numbers = cv2.connectedComponents((self._ink | (area > 0)).view(np.uint8))
+        self.numbers: np.ndarray = numbers
         self._confidence = [self._means(values)[0] for values in (area, strongest)]
 
     def _means(self, values: np.ndarray, window: Window = np.s_[:, :]) -> tuple[np.ndarray, np.ndarray]:
@@ -46,9 +47,8 @@ class Groups:
         """A row for each group, from an ``opinion`` on ``window``, and whether the group has ink there."""
         judged, sizes = self._means(opinion.log_odds, window)
         size = np.log(sizes.clip(1) / opinion.cell_area).clip(*_SIZE_RANGE)
-        return np.stack(
-            [np.ones(self.count), judged, judged * size, size, *self._confidence], axis=1
-        ), sizes > 0
+        columns = np.ones(self.count), judged, judged * size, size, *self._confidence
+        return np.stack(columns, axis=1), sizes > 0
 
     @cached_property
     def _inked_points(self) -> tuple[np.ndarray, np.ndarray]:
@@ -71,6 +71,7 @@ def _doubted(
     """The judge cannot see a word that is much smaller than a patch. A promising one gets a close look."""
     evidence, has_ink = groups.evidence(opinion)
     is_doubted = evidence @ verdict < 0
+    # The verdict without the two columns that hold the judge's opinion.
     promise = np.delete(evidence, (1, 2), axis=1) @ np.delete(verdict, (1, 2))
     is_waiting = is_doubted & has_ink & (promise > _PROMISING)
     widest = 2 * CLOSE_PATCHES * math.sqrt(opinion.cell_area) / _LEAST_ZOOM
