@@ -25,10 +25,13 @@ def test_tuning_learns_the_labels_and_reports_what_predict_gives(tmp_path, make_
         tmp_path / "data/val/images/Taxi.png",
         np.array(Image.open(tmp_path / "data/val/masks/Taxi.png")),
     )
-    bundled, tuned = (
-        100 * iou(Predictor(w)(picture).mask, truth) for w in (None, tmp_path / "run/model.safetensors")
+    weights = tmp_path / "run/model.safetensors"
+    bundled, tuned, in_int8 = (
+        100 * iou(Predictor(file, precision=precision)(picture).mask, truth)
+        for file, precision in ((None, "fp32"), (weights, "fp32"), (weights, "int8"))
     )
-    assert tuned > bundled + 3
+    assert min(tuned, in_int8) > bundled + 3
+    # Validation comes before the calibration for int8.
     scores = json.loads((tmp_path / "run/curves.json").read_text())["score"]
     assert scores == [[0, pytest.approx(bundled, abs=0.5)], [30, pytest.approx(tuned, abs=0.5)]]
     assert Image.open(tmp_path / "run/curves.png").size == (1000, 400)

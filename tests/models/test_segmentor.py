@@ -34,7 +34,11 @@ def step(model, batch):
 
 
 def without_gradient(module):
-    return [name for name, parameter in module.named_parameters() if parameter.grad is None]
+    return [
+        name
+        for name, parameter in module.named_parameters()
+        if parameter.requires_grad and parameter.grad is None
+    ]
 
 
 @pytest.mark.parametrize("name", VARIANTS)
