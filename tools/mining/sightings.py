@@ -35,7 +35,7 @@ class Sighting:
 
 
 def look(predictor: Predictor, rgb: np.ndarray) -> Sighting:
-    """The stroke network looks everywhere, and not only where the judge would let it."""
+    """The judge does not steer the passes here, so the words missed are the stroke network's own misses."""
     logits = at_every_scale(predictor.run, View(rgb), predictor.passes)
     opinion = ask_judge(predictor.backend.judge, rgb)
     if opinion is None:
