@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import partial, reduce
+from functools import partial
 
 import cv2
 import numpy as np
 
-from .canvas import Canvas, blend
+from .canvas import Canvas, blend, difference
 from .chance import Chance
 from .colours import WHITE, any_colour, mix
 from .textures import Shape, clouds, colourise, grain, smooth_field, soften, stretch
@@ -35,7 +35,7 @@ class Camera:
 
     def changed(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """1 where two exposed pictures will look different, leaving aside the ringing of JPEG."""
-        change = _through(self.spread, reduce(cv2.max, cv2.split(cv2.absdiff(first, second))))
+        change = _through(self.spread, difference(first, second))
         return cv2.threshold(change, VISIBLE_CHANGE - 1, 1, cv2.THRESH_BINARY)[1]
 
 

@@ -1,6 +1,7 @@
 """A picture under construction, with the labels that always match it."""
 
 import math
+from functools import reduce
 
 import cv2
 import numpy as np
@@ -65,6 +66,11 @@ def blend(
     kept = cv2.multiply(image, cv2.bitwise_not(alpha), scale=1 / 255)
     image[:] = cv2.add(kept, cv2.multiply(paint, alpha, scale=1 / 255))
     return image
+
+
+def difference(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """How far two pictures lie apart at each pixel, in the channel where that is greatest."""
+    return reduce(cv2.max, cv2.split(cv2.absdiff(first, second)))
 
 
 def at_least(field: np.ndarray, level: float) -> np.ndarray:

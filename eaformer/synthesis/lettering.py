@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from .backgrounds import Backgrounds
-from .canvas import at_least, blend
+from .canvas import at_least, blend, difference
 from .chance import Chance
 from .colours import BLACK, WHITE, Colour, any_colour, contrast, contrasting, luma, mix
 from .textures import clouds, colourise, roughen, smooth_field, soften, solid, stretch, to_rgb
@@ -178,8 +178,7 @@ def _ink_for(rng: Chance, ground: Colour, busyness: float, em: float) -> Colour:
 
 def _share_lost(image: np.ndarray, fill: np.ndarray, core: np.ndarray, least: float) -> float:
     """The share of the letters that would have the colour of what lies behind them."""
-    red, green, blue = cv2.split(cv2.absdiff(image, fill))
-    lost = core & ~at_least(cv2.max(cv2.max(red, green), blue), least)
+    lost = core & ~at_least(difference(image, fill), least)
     return cv2.countNonZero(lost) / max(1, cv2.countNonZero(core))
 
 

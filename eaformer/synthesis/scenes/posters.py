@@ -1,12 +1,11 @@
 """Titles printed straight onto a picture, with nothing to set them off from it."""
 
 from dataclasses import replace
-from functools import reduce
 
 import cv2
 import numpy as np
 
-from ..canvas import Canvas
+from ..canvas import Canvas, difference
 from ..colours import BLACK, WHITE, Colour, any_colour, lamp_colour, luma
 from ..composer import Composer, oversampling
 from ..lettering import Look
@@ -40,7 +39,7 @@ def _set_apart(picture: np.ndarray, ink: Colour) -> np.ndarray:
     flat, opposite = (solid(picture.shape[:2], tone) for tone in (ink, BLACK if luma(ink) > 100 else WHITE))
     for share in (0, 0.12, 0.25, 0.4, 0.6):
         toned = cv2.addWeighted(picture, 1 - share, opposite, share, 0)
-        if (reduce(cv2.max, cv2.split(cv2.absdiff(toned, flat))) < _LEAST_VISIBLE).mean() < _MOST_HIDDEN:
+        if (difference(toned, flat) < _LEAST_VISIBLE).mean() < _MOST_HIDDEN:
             break
     return toned
 
