@@ -10,6 +10,7 @@ import argparse
 import math
 import shutil
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -38,25 +39,28 @@ def some_pictures(folder: Path, count: float) -> Iterator[tuple[Path, np.ndarray
     return ((paths[index], read_picture(paths[index])) for index in tqdm(chosen, str(folder), disable=None))
 
 
-def errors(predictor: Predictor, data: Path, share: float) -> Iterator[Sample]:
-    folders = {f"{name}/train/images": count for name, count in _LABELLED.items()}
-    for folder, count in (folders | {"unlabelled/photos": _PHOTOS}).items():
-        for path, rgb in some_pictures(data / folder, count * share):
+def labelled_errors(predictor: Predictor, data: Path, share: float) -> Iterator[Sample]:
+    for name, count in _LABELLED.items():
+        for path, rgb in some_pictures(data / name / "train/images", count * share):
             seen = look(predictor, rgb)
-            if folder in folders:
-                labels = read_regions(path.parents[1] / "polygons" / f"{path.stem}.txt")
-                regions, missed = with_unlabelled_text_ignored(labels, seen), missed_words(labels, seen)
-            else:
-                regions, missed = model_labelled_regions(seen), []
-            for number, crop in enumerate(crops_round(missed + false_marks(regions, seen), rgb, regions)):
-                yield f"{folder.split('/')[0]}_{path.stem}_{number}", *crop
+            labels = read_regions(path.parents[1] / "polygons" / f"{path.stem}.txt")
+            regions = with_unlabelled_text_ignored(labels, seen)
+            errors = missed_words(labels, seen) + false_marks(regions, seen)
+            yield from _samples(f"{name}_{path.stem}", errors, rgb, regions)
 
 
-def gather_backgrounds(predictor: Predictor, data: Path, share: float, folder: Path) -> None:
-    shutil.copytree(data / "backgrounds", folder, copy_function=shutil.copyfile)
+def unlabelled_errors(predictor: Predictor, data: Path, share: float, backgrounds: Path) -> Iterator[Sample]:
+    """On the way, it copies the photos without text into ``backgrounds``."""
     for path, rgb in some_pictures(data / "unlabelled/photos", _PHOTOS * share):
-        if min(rgb.shape[:2]) >= _LEAST_BACKGROUND and is_textless(look(predictor, rgb)):
-            shutil.copyfile(path, folder / path.name)
+        seen = look(predictor, rgb)
+        if min(rgb.shape[:2]) >= _LEAST_BACKGROUND and is_textless(seen):
+            shutil.copyfile(path, backgrounds / path.name)
+        regions = model_labelled_regions(seen)
+        yield from _samples(f"unlabelled_{path.stem}", false_marks(regions, seen), rgb, regions)
+
+
+def _samples(name: str, errors: list[Region], rgb: np.ndarray, regions: list[Region]) -> Iterator[Sample]:
+    return ((f"{name}_{number}", *crop) for number, crop in enumerate(crops_round(errors, rgb, regions)))
 
 
 def main() -> None:
@@ -73,12 +77,15 @@ def main() -> None:
         parser.error(f"{args.weights} has no judge, which tells false marks from unlabelled text.")
     args.out.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=args.out.parent) as scratch:  # so that only a whole set appears
-        split = Path(scratch, "set/train")
+        split, backgrounds = Path(scratch, "set/train"), Path(scratch, "set/backgrounds")
         split.mkdir(parents=True)
-        for name, rgb, regions in errors(predictor, args.data, args.share):
+        shutil.copytree(args.data / "backgrounds", backgrounds, copy_function=shutil.copyfile)
+        for name, rgb, regions in chain(
+            labelled_errors(predictor, args.data, args.share),
+            unlabelled_errors(predictor, args.data, args.share, backgrounds),
+        ):
             write_atomically(split / "images" / f"{name}.png", encode_png(rgb))
             write_regions(split / "polygons" / f"{name}.txt", regions)
-        gather_backgrounds(predictor, args.data, args.share, split.with_name("backgrounds"))
         split.parent.rename(args.out)
 
 
