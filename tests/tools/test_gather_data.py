@@ -84,6 +84,14 @@ def test_a_large_turned_photo_is_stored_upright_with_its_polygon_on_the_word(gat
     assert not region.ignored
 
 
+def test_a_word_with_a_slipped_corner_is_ignored_whole(gather, commit):
+    labels = {"Trainset/Latin/GT/GT000.txt": b"10,10,10,10,90,10,90,30,\n10,50,90,52,90,70,10,70,\n"}
+    commit("AU-MSTRdataset", au_mstr("Trainset", [scene(0)]) | labels)
+    slipped, sound = read_regions(gather("signs") / "train/polygons/latin_000.txt")
+    assert slipped.points.tolist() == [[10, 10], [90, 10], [90, 30], [10, 30]]
+    assert (slipped.ignored, sound.ignored) == (True, False)
+
+
 def test_the_test_split_and_second_shots_of_scoring_pictures_stay_out(gather, commit, tmp_path):
     commit("AU-MSTRdataset", au_mstr("Trainset", [scene(0), scene(1)]) | au_mstr("Testset", [scene(2)] * 3))
     (tmp_path / "scoring").mkdir()

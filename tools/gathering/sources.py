@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -19,6 +20,7 @@ STREET_SCENES = "penny4860/Weakly-Supervised-Text-Detection"
 # DIBCO 2009 to 2011 are among the base sets already, and 2012 to 2016 are kept for scoring.
 PERMITTED_DIBCO = ("DIBCO2017", "DIBCO2018")
 PARTLY_LABELLED_PAGES = "msi2015", "z"  # their masks leave out stamps, print and second inks
+_LEAST_FILL = 0.62  # of its rotated box, for a polygon of four corners; a triangle fills half
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,15 @@ def parse_quadrilateral(line: str) -> Region:
     return make_region(fields[:8], "".join(fields[8:]).strip())
 
 
+def parse_with_slips(line: str) -> Region:
+    """Where a corner was clicked twice, half of the word lies outside its polygon. That word is ignored."""
+    region = parse_quadrilateral(line)
+    if cv2.contourArea(region.points) >= _LEAST_FILL * np.prod(cv2.minAreaRect(region.points)[1]):
+        return region
+    (left, top), (right, bottom) = region.points.min(axis=0), region.points.max(axis=0)
+    return Region(np.array([(left, top), (right, top), (right, bottom), (left, bottom)]), ignored=True)
+
+
 def parse_xs_then_ys(line: str) -> Region:
     """Four x values, four y values and the script's name. The words are not transcribed."""
     return make_region(np.reshape(line.split(",")[:8], (2, 4)).T.tolist())
@@ -46,7 +57,8 @@ def signs(folders: Folders) -> Iterator[Sample]:
         for path in repository.paths("Trainset/", ".png"):
             script, number = path.split("/")[1], _stem(path).removeprefix("img_")
             label = repository.read(f"Trainset/{script}/GT/GT{number}.txt")
-            yield from _with_polygons(f"{script.lower()}_{number}", repository.read(path), label)
+            name = f"{script.lower()}_{number}"
+            yield from _with_polygons(name, repository.read(path), label, parse_with_slips)
 
 
 def hindi(folders: Folders) -> Iterator[Sample]:
