@@ -8,14 +8,18 @@ load = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
 cores = dict(type="AddWordCores")
 pack = dict(type="PackTextHints")
 crop = dict(type="RandomScaledCrop", crop_size=(256, 256))
+# Scaling blurs. A model that never sees sharp strokes with their own labels draws them too thin.
+often_unscaled = dict(type="RandomChoice", prob=[0.4, 0.6])
+unscaled_crop = dict(crop, scale_range=(1, 1), text_share=0.7)
+page_crop = dict(unscaled_crop, crop_size=(384, 384), text_share=0.5)
 photo_crop = dict(crop, max_turn=25, max_stretch=1.35, sideways_prob=0.07, by_word=True, text_share=0.6)
 photo_look = dict(type="RandomLook", invert_prob=0.15, max_blur=1.6, max_boost=1.8)
-folder = dict(type="TextFolderDataset", cache_megabytes=1500)
+folder = dict(type="TextFolderDataset", cache_megabytes=800)
 
 generated = dict(
     type="SyntheticTextDataset",
     length=2_000_000,
-    seed=16,
+    seed=17,
     backgrounds=root + "/mined/backgrounds",
     drawings=root + "/drawings",
     fonts=["system", root + "/fonts"],
@@ -27,9 +31,12 @@ pages = dict(
     pipeline=[
         *load,
         # Two crops, so that some hold only what shows through.
-        dict(crop, crop_size=(384, 384), scale_range=(0.3, 1.6), max_turn=10, max_stretch=1.3),
+        dict(
+            often_unscaled,
+            transforms=[page_crop, dict(page_crop, scale_range=(0.35, 1.8), max_turn=10, max_stretch=1.3)],
+        ),
         dict(type="RandomShowThrough", prob=0.5),
-        dict(crop, scale_range=(1, 1), text_share=0.3),
+        dict(unscaled_crop, text_share=0.3),
         dict(type="RandomLook", invert_prob=0.05, max_boost=3.0),
         pack,
     ],
@@ -39,7 +46,7 @@ drawn = dict(
     data_root=root + "/drawn",
     pipeline=[
         *load,
-        dict(crop, scale_range=(0.4, 1.3), text_share=0.7),
+        dict(often_unscaled, transforms=[unscaled_crop, dict(unscaled_crop, scale_range=(0.4, 1.3))]),
         dict(type="RandomLook", invert_prob=0.25, max_blur=0.7),
         pack,
     ],
@@ -77,7 +84,7 @@ mined = dict(  # crops round the errors of the weights that the run starts from
 train_dataloader = dict(
     batch_size=8,
     num_workers=0,
-    sampler=dict(type="MixingSampler", shares=[0.54, 0.14, 0.04, 0.06, 0.045, 0.05, 0.065, 0.02, 0.04]),
+    sampler=dict(type="MixingSampler", shares=[0.53, 0.15, 0.04, 0.055, 0.04, 0.05, 0.07, 0.02, 0.045]),
     dataset=dict(
         type="ConcatDataset",
         datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless, mined],
@@ -99,5 +106,5 @@ optim_wrapper = dict(
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=40, by_epoch=False)]
 train_cfg = dict(type="SeekingTrainLoop", max_iters=11000, val_interval=11000)
 efficient_conv_bn_eval = ["neck.detector.body.encoder"]
-randomness = dict(seed=16)
+randomness = dict(seed=17)
 default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=250, max_keep_ckpts=2))

@@ -91,6 +91,8 @@ class RandomScaledCrop(BaseTransform):
         if self.sideways_prob and random.rand() < self.sideways_prob:
             matrix, size = matrix[::-1] * random.permutation([[1], [-1]]), size[::-1]
         matrix[:, 2] = (size - 1) / 2 - matrix[:, :2] @ centre
+        if scale == 1 and not turn:  # a shift by part of a pixel would only blur
+            matrix[:, 2] = matrix[:, 2].round()
         width, height = size.tolist()
         shrink = max(round(1 / scale), 1)
 

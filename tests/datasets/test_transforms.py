@@ -38,6 +38,15 @@ def test_a_sideways_crop_is_turned_and_not_mirrored(page):
     assert any(np.array_equal(turned, np.rot90(page()["img"], turns)) for turns in (1, 3))
 
 
+def test_an_unscaled_crop_is_a_slice_of_the_picture():
+    noise = np.random.default_rng(0).integers(256, size=(41, 50, 3), dtype=np.uint8)
+    slices = np.lib.stride_tricks.sliding_window_view(noise, (16, 15, 3))
+    for _ in range(10):
+        sample = dict(img=noise, gt_seg_map=noise[..., 0] & 1, seg_fields=["gt_seg_map"])
+        crop = RandomScaledCrop((16, 15), (1, 1))(sample)["img"]
+        assert (slices == crop).all(axis=(-3, -2, -1)).any()
+
+
 def test_a_crop_of_everything_is_opencvs_resize(page):
     result = RandomScaledCrop((500, 500), (0.5, 0.5))(page())
     expected = cv2.resize(page()["img"], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)

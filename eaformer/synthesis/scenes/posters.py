@@ -25,7 +25,8 @@ def poster(c: Composer) -> Canvas:
     em = rng.log_uniform(18, c.side / 2.2 + 18)
     pose = Pose(rng.choice((0, 0, 0, rng.gauss(0, 0.2))))
     title = _light_title(c, em) if rng.happens(0.55) else _heavy_title(c, em)
-    c.add(canvas, title, em, c.somewhere(0.25), pose, Look(ink, fancy=rng.choice((0, 0, 0.6)), unaided=True))
+    look = Look(ink, fancy=rng.choice((0, 0.6, 1.8)), unaided=True)
+    c.add(canvas, title, em, c.somewhere(0.25), pose, look)
     for _ in range(rng.randint(0, 3)):
         em = c.small_em(18)
         block = _credits(c, em) if rng.happens(0.4) else c.heading(em, kind="ordinary")
