@@ -70,6 +70,12 @@ streets = dict(  # many of its polygons are whole lines, so it teaches no cores
     drawn_masks=root + "/strokes/streets",
     pipeline=[*load, dict(photo_crop, scale_range=(0.2, 1.4)), photo_look, pack],
 )
+objects = dict(
+    folder,
+    data_root=root + "/objects",
+    drawn_masks=root + "/strokes/objects",
+    pipeline=[*load, dict(photo_crop, scale_range=(0.6, 2.2), text_share=0.9), photo_look, pack],
+)
 textless = dict(
     folder,
     data_root=root + "/textless",
@@ -84,10 +90,10 @@ mined = dict(  # crops round the errors of the weights that the run starts from
 train_dataloader = dict(
     batch_size=8,
     num_workers=0,
-    sampler=dict(type="MixingSampler", shares=[0.53, 0.15, 0.04, 0.055, 0.04, 0.05, 0.07, 0.02, 0.045]),
+    sampler=dict(type="MixingSampler", shares=[50, 14, 4, 5, 3.5, 4.5, 7, 6.5, 1, 4.5]),
     dataset=dict(
         type="ConcatDataset",
-        datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, textless, mined],
+        datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, objects, textless, mined],
     ),
 )
 val_dataloader = test_dataloader = dict(

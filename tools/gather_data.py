@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from gathering import sources
+from gathering.added_labels import read_added_labels
 from gathering.duplicates import Fingerprint, find_duplicates
 from gathering.samples import Sample, store_labelled, store_unlabelled
 from gathering.splitting import choose_held_back
@@ -25,12 +26,15 @@ NAMES = [*sources.LABELLED, *sources.UNLABELLED, "fonts"]
 logger = logging.getLogger(__name__)
 
 
-def gather_labelled(samples: Iterable[Sample], folder: Path, kept_out: Sequence[Fingerprint]) -> None:
+def gather_labelled(
+    name: str, samples: Iterable[Sample], folder: Path, kept_out: Sequence[Fingerprint]
+) -> None:
     """Write folder/train and folder/val, without the pictures that show the same as one of `kept_out`."""
     train, val = folder / "train", folder / "val"
     shutil.rmtree(val, ignore_errors=True)  # an interrupted run may have begun to move pictures there
+    added = read_added_labels(name)
     for sample in tqdm(samples, disable=None):
-        store_labelled(sample, train)
+        store_labelled(sample, train, added.get(sample.name, ()))
     pictures = [Fingerprint(path) for path in find_pictures(train / "images")]
     leaks = dict(find_duplicates(pictures, kept_out))
     for path, original in leaks.items():
@@ -49,7 +53,7 @@ def gather_labelled(samples: Iterable[Sample], folder: Path, kept_out: Sequence[
 
 def gather(name: str, folders: sources.Folders, folder: Path, kept_out: Sequence[Fingerprint]) -> None:
     if name in sources.LABELLED:
-        gather_labelled(sources.LABELLED[name](folders), folder, kept_out)
+        gather_labelled(name, sources.LABELLED[name](folders), folder, kept_out)
     elif name in sources.UNLABELLED:
         for sample in tqdm(sources.UNLABELLED[name](folders), disable=None):
             store_unlabelled(sample, folder)

@@ -14,7 +14,7 @@ config=$tools/../configs/eaformer_bundled.py
 
 # shellcheck disable=SC2086
 [ -d "$data/mined" ] || python "$tools/mine.py" "$data" -o "$data/mined" ${MINE_OPTIONS:-}
-for name in signs hindi icdar15 streets mined; do
+for name in signs hindi icdar15 streets objects mined; do
     python "$tools/pseudo_label.py" "$data/$name/train" -o "$data/strokes/$name"
 done
 mim train mmseg "$config" --work-dir "$work" --resume ${1:+--cfg-options} "$@"

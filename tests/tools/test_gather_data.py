@@ -92,6 +92,23 @@ def test_a_word_with_a_slipped_corner_is_ignored_whole(gather, commit):
     assert (slipped.ignored, sound.ignored) == (True, False)
 
 
+def test_a_scene_with_added_labels_is_an_object_and_not_textless(gather, commit, tool, tmp_path):
+    added = tool("gathering.added_labels").read_added_labels("objects")
+    name = next(name for name in added if name.startswith("scene_"))
+    names = name.removeprefix("scene_"), "plain"
+    scenes = {f"dataset/train/negative/{one}.jpg": encoded(scene(0), "JPEG") for one in names}
+    commit("Weakly-Supervised-Text-Detection", scenes)
+    commit("imagenet-sample-images", {"n0_tench.JPEG": encoded(scene(1), "JPEG")})
+    (tmp_path / "base/backgrounds").mkdir(parents=True)
+    scene(2).save(tmp_path / "base/backgrounds/ground.png")
+    objects, textless = (gather(one) / "train/polygons" for one in ("objects", "textless"))
+    assert (stems(objects), stems(textless)) == (["n0", name], ["ground", "scene_plain"])
+    written = read_regions(objects / f"{name}.txt")
+    assert [(r.points.tolist(), r.ignored) for r in written] == [
+        (r.points.tolist(), r.ignored) for r in added[name]
+    ]
+
+
 def test_the_test_split_and_second_shots_of_scoring_pictures_stay_out(gather, commit, tmp_path):
     commit("AU-MSTRdataset", au_mstr("Trainset", [scene(0), scene(1)]) | au_mstr("Testset", [scene(2)] * 3))
     (tmp_path / "scoring").mkdir()

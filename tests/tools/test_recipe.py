@@ -19,12 +19,12 @@ WORDS = ["Bank", "Exit"]
 def test_the_recipe_runs_from_end_to_end(tmp_path, make_split, lettering, photo, iou):
     data = tmp_path / "data"
     for split in ("train", "val"):
-        for name in ("signs", "hindi", "icdar15", "streets", "textless", "pages", "drawn"):
+        for name in ("signs", "hindi", "icdar15", "streets", "objects", "textless", "pages", "drawn"):
             make_split(data / name / split, WORDS, outlined=() if name in ("pages", "drawn") else WORDS)
         for word in WORDS:
             cv2.imwrite(str(data / f"textless/{split}/images/{word}.png"), photo[:200, :200])
             (data / f"textless/{split}/polygons/{word}.txt").write_text("")
-    for name in ("backgrounds", "drawings", "unlabelled/photos", "unlabelled/posters"):
+    for name in ("backgrounds", "drawings", "unlabelled/posters"):
         (data / name).mkdir(parents=True)
         cv2.imwrite(str(data / name / "photo.png"), photo[:300, :300])
     with (data / "signs/train/polygons/Bank.txt").open("a") as polygons:

@@ -24,8 +24,11 @@ class Sample:
     mask: np.ndarray | None = None  # bool, True for text
 
 
-def store_labelled(sample: Sample, split: Path) -> None:
-    """Write a sample into images/ and polygons/ or masks/, unless an earlier run has."""
+def store_labelled(sample: Sample, split: Path, added: Sequence[Region] = ()) -> None:
+    """Write a sample into images/ and polygons/ or masks/, unless an earlier run has.
+
+    The ``added`` regions are in the pixels of the picture as it is stored.
+    """
     if _is_stored(sample, split / "images"):
         return
     # Pages keep their size, since a resampled mask is no longer exact.
@@ -35,7 +38,7 @@ def store_labelled(sample: Sample, split: Path) -> None:
         write_atomically(split / "masks" / f"{sample.name}.png", _encode(mask, ".png"))
     if sample.regions is not None:
         scaled = [replace(region, points=region.points * scale) for region in sample.regions]
-        write_regions(split / "polygons" / f"{sample.name}.txt", scaled)
+        write_regions(split / "polygons" / f"{sample.name}.txt", [*scaled, *added])
     write_atomically(split / "images" / f"{sample.name}{suffix}", data)  # last, as it marks the sample done
 
 

@@ -18,7 +18,9 @@ from mmseg_eaformer.datasets.survey import read_sample
 from mmseg_eaformer.models.area_target import area_from_mask
 
 # The most pictures taken from a split of each set.
-_LABELLED = dict(signs=340, hindi=300, streets=460, icdar15=300, textless=900, pages=110, drawn=160)
+_LABELLED = dict(
+    signs=340, hindi=300, streets=460, icdar15=300, objects=940, textless=700, pages=110, drawn=160
+)
 _GENERATED = 1700
 _GENERATED_SIZES = (
     (256, 256),
@@ -30,7 +32,7 @@ _GENERATED_SIZES = (
     (480, 640),
     (672, 896),
 )
-_UNLABELLED = dict(photos=800, posters=400)
+_POSTERS = 400
 _SURE_OF_WORD, _SURE_OF_NONE = 2.5, -2.5  # log-odds of the area
 
 
@@ -80,11 +82,9 @@ def generated(data: Path, seed: int, share: float = 1) -> Iterator[Labelled]:
 def model_labelled(
     data: Path, predictor: Predictor, random: np.random.Generator, share: float = 1
 ) -> Iterator[Labelled]:
-    """Posters nearly always hold text. In other photos, what looks like a word may as well be fur."""
-    for name, count in _UNLABELLED.items():
-        for path in _some(find_pictures(data / "unlabelled" / name), count * share, random):
-            rgb = read_picture(path)
-            odds = resized(predictor.logits(rgb).hints[..., AREA], rgb.shape)
-            is_word = (odds > _SURE_OF_WORD) & (name == "posters")
-            area = np.select([is_word, odds < _SURE_OF_NONE], [TEXT, BACKGROUND], IGNORE)
-            yield Labelled(rgb, area.astype(np.uint8))
+    """On a poster, what looks like a word nearly always is one."""
+    for path in _some(find_pictures(data / "unlabelled/posters"), _POSTERS * share, random):
+        rgb = read_picture(path)
+        odds = resized(predictor.logits(rgb).hints[..., AREA], rgb.shape)
+        area = np.select([odds > _SURE_OF_WORD, odds < _SURE_OF_NONE], [TEXT, BACKGROUND], IGNORE)
+        yield Labelled(rgb, area.astype(np.uint8))

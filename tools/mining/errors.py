@@ -7,14 +7,16 @@ import numpy as np
 
 from eaformer.images.morphology import dilate
 from eaformer.images.resizing import rescaled
-from eaformer.labels.regions import Region, fill_regions
+from eaformer.labels.regions import Region, fill_regions, make_region
+from eaformer.prediction.network import Logits
+from eaformer.prediction.verdict import Groups
 from eaformer.scoring.polygon_scores import is_found
-
-from .sightings import BELIEVED, REJECTED, Sighting, outlines
 
 _SIDE = 336  # of a crop; training's own crops of 256 then nearly always hold the error
 _LARGEST_ERROR = 160  # pixels; a larger one was made by a coarse pass, so it is shown shrunk
-_LEAST_MARK, _LEAST_WORD = 60, 7  # square pixels; pixels of height
+_LEAST_MARK, _LEAST_WORD = 40, 7  # pixels of ink; pixels of height
+_NEAR = 5  # pixels from a polygon
+_STRAY_SHARE = 0.9  # of a group's ink; the rest of a word's own group is most often its punctuation
 _MOST_A_PICTURE = 2  # of each kind, so that no one picture weighs much
 
 
@@ -22,26 +24,21 @@ def _area(region: Region) -> float:
     return cv2.contourArea(region.points)
 
 
-def with_unlabelled_text_ignored(regions: Sequence[Region], seen: Sighting) -> list[Region]:
-    """Sets leave small print and watermarks unlabelled. Mining those would teach the model to miss them."""
-    unlabelled = (seen.strokes > 0) & (seen.belief > BELIEVED) & ~_near(regions, seen)
-    return [*regions, *outlines(dilate(unlabelled, 3), ignored=True)]
-
-
-def _near(regions: Sequence[Region], seen: Sighting) -> np.ndarray:
-    return dilate(fill_regions(np.zeros(seen.area.shape, np.uint8), regions, 1).view(bool), 6)
-
-
-def missed_words(regions: Sequence[Region], seen: Sighting) -> list[Region]:
-    ink = seen.strokes > 0
+def missed_words(regions: Sequence[Region], logits: Logits) -> list[Region]:
+    ink = logits.strokes > 0
     legible = (r for r in regions if not r.ignored and min(cv2.minAreaRect(r.points)[1]) >= _LEAST_WORD)
     return sorted((word for word in legible if not is_found(word, ink)), key=_area)[-_MOST_A_PICTURE:]
 
 
-def false_marks(regions: Sequence[Region], seen: Sighting) -> list[Region]:
-    stray = (seen.strokes > 0) & (seen.belief < REJECTED) & ~_near(regions, seen)
-    marks = (mark for mark in outlines(dilate(stray, 1), ignored=False) if _area(mark) >= _LEAST_MARK)
-    return sorted(marks, key=_area)[-_MOST_A_PICTURE:]
+def false_marks(regions: Sequence[Region], logits: Logits) -> list[Region]:
+    """Boxes round the groups of strokes that lie away from every polygon."""
+    near = dilate(fill_regions(np.zeros(logits.strokes.shape, np.uint8), regions, 1).view(bool), _NEAR)
+    rows, columns = np.nonzero(logits.strokes > 0)
+    owners = Groups(logits).numbers[rows // 2, columns // 2]
+    ink, stray = np.bincount(owners), np.bincount(owners, ~near[rows, columns])
+    numbers = np.flatnonzero((stray >= _LEAST_MARK) & (stray > _STRAY_SHARE * ink))
+    marks = (np.column_stack([columns, rows])[owners == number] for number in numbers)
+    return sorted((make_region([m.min(axis=0), m.max(axis=0)]) for m in marks), key=_area)[-_MOST_A_PICTURE:]
 
 
 def crops_round(
