@@ -3,7 +3,7 @@
     python tools/train_judge.py DATA --weights strokes.safetensors -o judged.safetensors
 
 DATA is the folder of docs/model-card.md. The head learns from the training splits, and the verdict is
-fitted on the held-back ones. It takes about ten minutes on one core, and 6 GB of memory.
+fitted on the held-back ones. It takes about half an hour on one core, and 7 GB of memory.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from judge_training import views
 from judge_training.head import example_maker, fit_head
+from judge_training.looks import looks_at
 from judge_training.verdict import fit_verdict, labelled_groups
 from tqdm import tqdm
 
@@ -26,13 +27,15 @@ _HELD_BACK_SCENES = 0.15  # of the generated scenes that the head learns from
 
 
 def with_head(weights: Weights, data: Path, epochs: int, share: float) -> Weights:
-    random, unjudged = np.random.default_rng(0), Predictor(weights, "cpu", scale=0.75)
+    random = np.random.default_rng(0)
+    predictor, unjudged = (Predictor(weights, "cpu", scale=scale) for scale in (None, 0.75))
     pictures = chain(
         views.labelled(data, "train", random, share),
         views.generated(data, 100, share),
         views.model_labelled(data, unjudged, random, share),
     )
-    examples = list(map(example_maker(weights), tqdm(pictures, desc="Features", disable=None)))
+    looks = (look for view in pictures for look in looks_at(view, predictor, random))
+    examples = list(map(example_maker(weights), tqdm(looks, desc="Features", disable=None)))
     model = build_model(weights)
     for layer in model.neck.judge.head[::2]:
         layer.reset_parameters()
@@ -58,7 +61,7 @@ def main() -> None:
     add("data", type=Path, metavar="DATA")
     add("--weights", type=Path, required=True, help="from `eaformer export --calibration`")
     add("-o", "--out", type=Path, required=True, metavar="FILE.safetensors")
-    add("--epochs", type=int, default=5, help="0 keeps the head, and fits only the verdict (default: 5)")
+    add("--epochs", type=int, default=3, help="0 keeps the head, and fits only the verdict (default: 3)")
     add("--share", type=float, default=1, help="use this share of the usual number of pictures")
     args = parser.parse_args()
     weights = read_weights(args.weights)

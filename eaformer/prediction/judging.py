@@ -66,8 +66,11 @@ def ask_judge(judge: Judge, rgb: np.ndarray) -> Opinion | None:
     return Opinion(log_odds, cell_area)
 
 
-def look_closely(judge: Judge, rgb: np.ndarray, look: Window) -> Opinion:
-    """The opinion on a small window alone, which is given in pixels of the hints and may be enlarged."""
+def shown_closely(rgb: np.ndarray, look: Window) -> np.ndarray:
+    """A small window alone, which is given in pixels of the hints and may be enlarged."""
     part = rgb[_in_pixels(look)]
-    side = max(part.shape[:2]) / CLOSE_PATCHES
-    return _spread(judge(resized(part, _whole_patches(part.shape, side))), hint_shape(part.shape))
+    return resized(part, _whole_patches(part.shape, max(part.shape[:2]) / CLOSE_PATCHES))
+
+
+def look_closely(judge: Judge, rgb: np.ndarray, look: Window) -> Opinion:
+    return _spread(judge(shown_closely(rgb, look)), hint_shape(rgb[_in_pixels(look)].shape))

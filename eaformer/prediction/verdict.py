@@ -31,14 +31,14 @@ class Groups:
     def __init__(self, logits: Logits) -> None:
         area = logits.hints[..., AREA]
         strongest = cv2.dilate(logits.strokes, np.ones((2, 2), np.uint8), anchor=(0, 0))[::2, ::2]
-        self._ink = strongest > 0
-        self.count, numbers = cv2.connectedComponents((self._ink | (area > 0)).view(np.uint8))
+        self.ink = strongest > 0
+        self.count, numbers = cv2.connectedComponents((self.ink | (area > 0)).view(np.uint8))
         self.numbers: np.ndarray = numbers
         self._confidence = [self._means(values)[0] for values in (area, strongest)]
 
     def _means(self, values: np.ndarray, window: Window = np.s_[:, :]) -> tuple[np.ndarray, np.ndarray]:
         """Each group's mean of ``values`` over its ink within ``window``, and the amount of that ink."""
-        ink = self._ink[window]
+        ink = self.ink[window]
         owners = self.numbers[window][ink]
         sizes = np.bincount(owners, minlength=self.count)
         return np.bincount(owners, values[ink].clip(-_SUREST, _SUREST), self.count) / sizes.clip(1), sizes
@@ -52,7 +52,7 @@ class Groups:
 
     @cached_property
     def _inked_points(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.argwhere(self._ink).astype(np.int32), self.numbers[self._ink]
+        return np.argwhere(self.ink).astype(np.int32), self.numbers[self.ink]
 
     def window_round(self, number: int) -> Window:
         """A square on the middle of a group's ink, in which its letters are as large as the judge likes."""
@@ -65,6 +65,11 @@ class Groups:
         return slice(top, top + 2 * reach), slice(left, left + 2 * reach)
 
 
+def is_closer(window: Window, opinion: Opinion) -> bool:
+    """Whether a close look at ``window`` shows more than the look that gave ``opinion``."""
+    return window[0].stop - window[0].start <= 2 * CLOSE_PATCHES * math.sqrt(opinion.cell_area) / _LEAST_ZOOM
+
+
 def _doubted(
     groups: Groups, opinion: Opinion, look_closely: Callable[[Window], Opinion], verdict: np.ndarray
 ) -> np.ndarray:
@@ -74,13 +79,12 @@ def _doubted(
     # The verdict without the two columns that hold the judge's opinion.
     promise = np.delete(evidence, (1, 2), axis=1) @ np.delete(verdict, (1, 2))
     is_waiting = is_doubted & has_ink & (promise > _PROMISING)
-    widest = 2 * CLOSE_PATCHES * math.sqrt(opinion.cell_area) / _LEAST_ZOOM
     for _ in range(2 + groups.numbers.size // _PIXELS_A_LOOK):
         if not is_waiting.any():
             break
         number = int(np.where(is_waiting, promise, -np.inf).argmax())
         window = groups.window_round(number)
-        if window[0].stop - window[0].start <= widest:
+        if is_closer(window, opinion):
             closer, is_seen = groups.evidence(look_closely(window), window)
             is_doubted[is_waiting & is_seen & (closer @ verdict > _CONVINCING)] = False
             is_waiting &= is_doubted
