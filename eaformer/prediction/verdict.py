@@ -15,7 +15,7 @@ _SUREST = 8  # log-odds; a few extreme pixels must not outvote the rest of a wor
 _SIZE_RANGE = -4, 3  # the logarithm of a word's ink in cells, beyond which size tells no more
 # Verdicts, chosen on held-back pictures. A word is worth a close look if an undecided judge would give it the
 # first. It must then reach the second, since from close by many things look a little like letters.
-_PROMISING, _CONVINCING = 1.4, 2.5
+_PROMISING, _CONVINCING = 0, 1.5
 _CLOSE_REACH = 3  # word heights from the middle of a close look to its border
 _LEAST_REACH = 20  # pixels of the hints; any closer, the judge would see only blur
 _LEAST_ZOOM = 1.3  # by which a close look must beat the first

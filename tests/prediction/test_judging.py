@@ -54,7 +54,7 @@ def test_a_confident_word_too_small_for_the_judge_is_judged_from_close_by(top):
         rgb[max(top - 6, 0) : top + 16, max(left - 6, 0) : left + 46, 0] = 255 * is_red
     logits = Logits(strokes, strokes[::2, ::2, None].copy())
     blind = Opinion(np.full(logits.hints.shape[:2], -8, np.float32), cell_area=20**2)
-    drop_doubted(logits, blind, partial(look_closely, believes_red, rgb), (0, 1, 0, 0, 0, 0.5))
+    drop_doubted(logits, blind, partial(look_closely, believes_red, rgb), (-1, 1, 0, 0, 0, 0.5))
     assert (logits.strokes[top + 5, [20, 520, 1020, 1580]] > 0).tolist() == [True, False, False, True]
 
 

@@ -15,7 +15,7 @@ from .views import Labelled
 
 _TOLERANCE = 3  # pixels by which strokes may stick out of a word's polygon
 _RIDGE = 1e-4
-_BENEFIT_OF_DOUBT = 0.8  # log-odds; on held-back photos it finds more words and marks no more in error
+_BENEFIT_OF_DOUBT = 0.6  # log-odds; on held-back photos it finds more words and marks no more in error
 
 
 def labelled_groups(predictor: Predictor, view: Labelled) -> np.ndarray | None:

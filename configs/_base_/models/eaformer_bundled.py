@@ -3,7 +3,7 @@ _base_ = ["preprocessor.py", "bundled_detector.py"]
 resnet_weights = "https://huggingface.co/timm/resnet18.a1_in1k/resolve/main/model.safetensors"
 detector = _base_.bundled_detector
 detector.body.encoder.init_cfg = dict(type="Pretrained", checkpoint=resnet_weights)
-suspected = dict(thinner_than=3, least_area=-2.5, least_opinion=-1.5)  # where a finer pass runs
+suspected = dict(thinner_than=3, least_area=-2.5, least_opinion=0)  # where a finer pass runs
 model = dict(
     type="EAFormer",
     data_preprocessor=dict(size=(256, 256)),
@@ -29,6 +29,6 @@ model = dict(
             full_size=dict(widths=(0, 1.5, 2.5, 6, 12), trusts=(0.9, 0.9, 0.7, 0.3, 0), **suspected),
             enlarged=dict(widths=(0, 1.5, 2.2, 3), trusts=(0.7, 0.4, 0.3, 0), **suspected),
         ),
-        verdict=[0.312, 0.523, 0.049, -0.2, 0.198, 0.261],  # from tools/train_judge.py
+        verdict=[-0.073, 0.569, 0.024, 0.089, 0.165, 0.247],  # from tools/train_judge.py
     ),
 )
