@@ -110,7 +110,7 @@ optim_wrapper = dict(
     clip_grad=dict(max_norm=2.0, foreach=True),
 )
 param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=40, by_epoch=False)]
-train_cfg = dict(type="SeekingTrainLoop", max_iters=11000, val_interval=11000)
+train_cfg = dict(type="SeekingTrainLoop", max_iters=8500, val_interval=8500)
 efficient_conv_bn_eval = ["neck.detector.body.encoder"]
 randomness = dict(seed=17)
 default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=250, max_keep_ckpts=2))
