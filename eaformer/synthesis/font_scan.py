@@ -23,7 +23,7 @@ from .shaped_words import SCRIPT_TAGS, SHAPED_ALPHABETS
 from .words import CHARACTERS
 
 BUNDLED_FONTS = Path(matplotlib.get_data_path()) / "fonts" / "ttf"
-_SCAN_VERSION = f"6-{zlib.crc32(CHARACTERS.encode()):x}"
+_SCAN_VERSION = f"7-{zlib.crc32(CHARACTERS.encode()):x}"
 _PROBES = "ABEFGHKMNPRSTUWZabdeghkmnprstuwy"
 _PICTOGRAM_RANGES = [
     (0x2190, 0x2199),  # arrows
@@ -97,7 +97,7 @@ def _read_facts(path: Path) -> FontFacts | None:
     icons = [code for first, last in _PICTOGRAM_RANGES for code in range(first, last + 1) if code in names]
     if re.search("icon|awesome", family, re.IGNORECASE):
         icons = [code for code, name in names.items() if code >= 0xE000 and not _LETTERED_ICON.search(name)]
-    elif re.search("last ?resort", family, re.IGNORECASE):  # its boxes carry lettering
+    elif re.search("last ?resort|blank", family, re.IGNORECASE):  # boxes with lettering, or nothing at all
         icons = []
     coverage = sum(1 << bit for bit, character in enumerate(CHARACTERS) if character in known)
     return FontFacts(family, weight, italic, f"{coverage:x}", likeness, x_height, stroke, icons)

@@ -78,8 +78,12 @@ class Font:
         return int(self.facts.coverage, 16)
 
     def keep_known(self, text: str) -> str:
-        """``text`` without the characters that would come out as missing-glyph boxes."""
-        return "".join(character for character in text if self._coverage & _BITS.get(character, 0))
+        """``text`` without the characters that would come out as missing-glyph boxes.
+
+        If only a word's punctuation is left, nothing is: a row of dashes must not be taught as text.
+        """
+        known = "".join(character for character in text if self._coverage & _BITS.get(character, 0))
+        return known if any(map(str.isalnum, known)) or known == text else ""
 
     def writes(self, script: str) -> bool:
         alphabet = ALPHABETS[script]
@@ -116,8 +120,8 @@ class FontLibrary:
 
         found.update(scan_fonts([BUNDLED_FONTS / "DejaVuSans.ttf"]))  # so that there are always icons
         icon_sets = {facts.family: (str(path), facts.icons) for path, facts in found.items()}
-        self._icon_sets = sorted(icon_sets.values(), key=lambda entry: -len(entry[1]))[:6]
-        self._icon_shares = list(accumulate(len(codes) for _, codes in self._icon_sets))
+        self.icon_sets = sorted(icon_sets.values(), key=lambda entry: -len(entry[1]))[:6]
+        self._icon_shares = list(accumulate(len(codes) for _, codes in self.icon_sets))
 
     def pick_script(self, rng: Chance) -> str:
         return rng.weighted(self._scripts)
@@ -137,7 +141,7 @@ class FontLibrary:
 
     def pick_icon(self, rng: Chance) -> tuple[str, str]:
         """The path of a font, and a character of it that is a picture."""
-        path, codes = rng.choices(self._icon_sets, cum_weights=self._icon_shares)[0]
+        path, codes = rng.choices(self.icon_sets, cum_weights=self._icon_shares)[0]
         return path, chr(rng.choice(codes))
 
 

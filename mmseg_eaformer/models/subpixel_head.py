@@ -7,10 +7,12 @@ import torch
 import torch.nn.functional as F
 from mmseg.models.decode_heads.decode_head import BaseDecodeHead
 from mmseg.registry import MODELS
+from mmseg.structures import SegDataSample
 from mmseg.utils import SampleList
 from torch import Tensor, nn
 
 from eaformer.labels.masks import IGNORE
+from eaformer.prediction.network import HINT_STRIDE
 
 HINTS = ("effects", "cores")
 
@@ -18,6 +20,16 @@ HINTS = ("effects", "cores")
 def two_classes(log_odds: Tensor) -> Tensor:
     """(B, 1, H, W) -> (B, 2, H, W), with zeros as the background's logits."""
     return F.pad(log_odds.float(), (0, 0, 0, 0, 1, 0))
+
+
+def hint_labels(sample: SegDataSample, canvas: Sequence[int]) -> Tensor:
+    """(2, H / 2, W / 2) for a canvas of (H, W). Padding, and hints that the sample lacks, are ignored."""
+    shape = len(HINTS), canvas[0] // HINT_STRIDE, canvas[1] // HINT_STRIDE
+    labels = sample.gt_sem_seg.data.new_full(shape, IGNORE, dtype=torch.uint8)
+    for name, target in zip(HINTS, labels, strict=True):
+        if (known := sample.get(f"gt_{name}")) is not None:
+            target[: known.shape[0], : known.shape[1]] = known.data[0]
+    return labels
 
 
 @MODELS.register_module()
@@ -50,13 +62,14 @@ class SubpixelHead(BaseDecodeHead):
         return two_classes(self.log_odds(inputs)[0])
 
     def loss(self, inputs: Sequence[Tensor], batch_data_samples: SampleList, train_cfg: Any) -> dict:
-        strokes, hints = self.log_odds(inputs)
         labels = self._stack_batch_gt(batch_data_samples)[:, 0]
+        hints = torch.stack([hint_labels(sample, labels.shape[1:]) for sample in batch_data_samples])
+        return self.loss_by_labels(inputs, labels, hints)
+
+    def loss_by_labels(self, inputs: Sequence[Tensor], labels: Tensor, hints: Tensor) -> dict[str, Tensor]:
+        """``labels`` is (B, H, W), and ``hints`` (B, 2, H / 2, W / 2)."""
+        strokes, hinted = self.log_odds(inputs)
         losses = {"loss_mask": self.loss_decode(two_classes(strokes), labels, ignore_index=IGNORE)}
-        for name, logits in zip(HINTS, hints.split(1, dim=1), strict=True):
-            targets = torch.full_like(logits[:, 0], IGNORE, dtype=torch.uint8)
-            for target, sample in zip(targets, batch_data_samples, strict=True):
-                if (known := sample.get(f"gt_{name}")) is not None:
-                    target[: known.shape[0], : known.shape[1]] = known.data[0]
+        for name, logits, targets in zip(HINTS, hinted.split(1, dim=1), hints.unbind(1), strict=True):
             losses[f"loss_{name}"] = self.loss_hints(two_classes(logits), targets, ignore_index=IGNORE)
         return losses

@@ -83,3 +83,17 @@ def test_a_font_that_cannot_join_its_arabic_does_not_write_it(tmp_path):
     font.save(tmp_path / "loose.ttf")
     (loose,) = FontLibrary(tmp_path).fonts
     assert loose.writes("hebrew") and not loose.writes("arabic")
+
+
+def test_a_number_in_a_font_without_digits_leaves_no_lone_dash(tmp_path):
+    save_remapped(tmp_path / "no_digits.ttf", dict.fromkeys(string.digits))
+    (font,) = FontLibrary(tmp_path).fonts
+    assert [font.keep_known(text) for text in ("555-0123", "A-1", "?!")] == ["", "A-", "?!"]
+
+
+def test_a_blank_font_gives_no_icons(tmp_path):
+    font = TTFont(BUNDLED_FONTS / "DejaVuSans.ttf")
+    for record in font["name"].names:
+        record.string = "Adobe Blank"
+    font.save(path := tmp_path / "blank.ttf")
+    assert font_scan.scan_fonts([path])[path].icons == []
