@@ -6,12 +6,15 @@ import cv2
 import numpy as np
 
 from .chance import Chance
+from .emblems import with_emblem
 from .pictograms import Pictograms
 from .typesetting import Block, stamp
 
 
 def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel: str | None) -> Block:
     """``block`` with margins and ornaments. ``panel`` is ``board``, ``fascia`` or None."""
+    if rng.happens(0.3):
+        block = with_emblem(rng, block, pictograms, em)
     height, width = block.ink.shape
     room = (0.02, 0.3) if rng.happens(0.3) else (0.3, 1.1)  # a tight panel could itself pass for ink
     margin_x, margin_y = (int(min(em, 110) * rng.uniform(*room)) + 4 for _ in range(2))
@@ -30,6 +33,8 @@ def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel
     shape = (height + 2 * margin_y, width + 2 * margin_x + extra)
     ink, ornaments = np.zeros(shape, np.uint8), np.zeros(shape, np.uint8)
     ink[margin_y : margin_y + height, x : x + width] = block.ink
+    if block.ornaments is not None:
+        stamp(ornaments, block.ornaments, x, margin_y)
     if pictogram is not None:
         left = margin_x if x > margin_x else shape[1] - margin_x - pictogram.shape[1]
         stamp(ornaments, pictogram, left, (shape[0] - pictogram.shape[0]) // 2)
@@ -48,7 +53,7 @@ def decorate(rng: Chance, block: Block, pictograms: Pictograms, em: float, panel
     return Block(
         ink,
         [word.moved(x, margin_y) for word in block.words],
-        ornaments if ruled or bordered or pictogram is not None else None,
+        ornaments if cv2.countNonZero(ornaments) else None,
         plate(shape, 1, radius) if panel else None,
         [edge + x for edge in block.letter_edges],
         [edge + margin_y for edge in block.line_edges],
