@@ -53,7 +53,7 @@ def jobs_for(data: Path) -> dict[Path, partial[bytes]]:
     """What makes each file of the copy."""
     jobs = {}
     for folder, options in _WEBP_OPTIONS.items():
-        for path in (data / folder).iterdir():
+        for path in data.glob(f"{folder}/*"):
             jobs[Path(folder, f"{path.stem}.webp")] = partial(as_webp, path, options)
     for path in (path for pattern in _LABELS for path in data.glob(pattern)):
         jobs[path.relative_to(data)] = partial(Path.read_bytes, path)
