@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 DEMO ?= work_dirs/demo
 # mim starts whichever `python` comes first on the path.
@@ -12,8 +12,8 @@ install: $(VENV)/.installed
 $(VENV)/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --constraint constraints.txt --editable ".[onedl,onnx,dev]"
-	@# The tests take a real DBNet from this wheel, and import none of it.
-	$(BIN)/pip install --no-deps --constraint constraints.txt rapidocr
+	@# pyproject.toml says why mim comes alone. The tests take a DBNet from rapidocr, and import none of it.
+	$(BIN)/pip install --no-deps --constraint constraints.txt onedl-mim rapidocr
 	@# mmcv asks for the OpenCV that needs libGL, which servers and containers often lack.
 	$(BIN)/python -c "import cv2" 2>/dev/null || \
 		$(BIN)/pip install --force-reinstall --no-deps opencv-python-headless

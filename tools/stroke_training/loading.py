@@ -43,5 +43,6 @@ def fresh_batches(config: Config, crops: int, first_step: int, workers: int, pin
         pin_memory=pinned,
         worker_init_fn=partial(worker_init_fn, num_workers=workers, rank=0, seed=seed + first_step),
         prefetch_factor=3 if workers else None,
+        multiprocessing_context="fork" if workers else None,
     )
     return iter(loader)
