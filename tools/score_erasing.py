@@ -141,8 +141,8 @@ def main() -> None:
     wrong_before = np.mean(scores["not erased"], axis=0)[1]
     print(f"{len(scores['not erased'])} pictures{'':10} mean PSNR    left      ms")
     for name, rows in scores.items():
-        psnr, wrong, seconds = np.mean(rows, axis=0)
-        print(f"{name:22}{psnr:9.2f}{wrong / wrong_before:8.1%}{1000 * seconds:8.1f}")
+        psnr, left, seconds = np.mean(rows, axis=0)
+        print(f"{name:22}{psnr:9.2f}{left / wrong_before:8.1%}{1000 * seconds:8.1f}")
 
 
 if __name__ == "__main__":

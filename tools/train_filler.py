@@ -119,7 +119,7 @@ class Examples:
     def _hole(self) -> np.ndarray:
         while True:
             hole = dilate_round(
-                np.ascontiguousarray(self._crop(self.letters)), self.rng.choice([1, 2, 2, 3, 4, 6])
+                np.ascontiguousarray(self._crop(self.letters)), int(self.rng.choice([1, 2, 2, 3, 4, 6]))
             )
             if 0.08 < hole.mean() < 0.7:
                 return hole
@@ -201,7 +201,8 @@ def train(args: argparse.Namespace) -> None:
     hidden = {id(p): p for p in network.parameters() if p.ndim == 4 and p is not network.last.weight}
     others = [p for p in network.parameters() if id(p) not in hidden]
     optimizers = Muon(hidden.values(), LEARNING_RATE), torch.optim.Adam(others, LEARNING_RATE / 5)
-    parts, checkpoint = (network, *optimizers), args.out / "checkpoint.pth"
+    parts: list[torch.nn.Module | torch.optim.Optimizer] = [network, *optimizers]
+    checkpoint = args.out / "checkpoint.pth"
     step, seconds = 0, 0.0
     if checkpoint.exists():
         step, seconds, *states = torch.load(checkpoint)

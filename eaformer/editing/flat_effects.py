@@ -74,7 +74,8 @@ def _lines_and_dots(
     """The marks that are long or lead away from the letters, and the small ones that stand free of them."""
     if not marks.any():
         return marks, marks
-    _, numbers, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(marks.view(np.uint8))
+    numbers = np.asarray(labels, np.int32)
     touched = np.unique(numbers[marks & rim])
     is_line = stats[:, 2:4].max(axis=1) > _LARGEST_PART * size
     is_line[numbers[marks & beyond]] = True

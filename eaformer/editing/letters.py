@@ -56,7 +56,7 @@ def any_within(mask: np.ndarray, size: Sequence[int]) -> np.ndarray:
 
 def touching(mask: np.ndarray, seeds: np.ndarray) -> np.ndarray:
     """The pieces of a boolean mask that have a pixel among the seeds."""
-    count, numbers = cv2.connectedComponents(mask.view(np.uint8))
-    is_kept = np.zeros(count, bool)
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    numbers, is_kept = np.asarray(labels, np.int32), np.zeros(count, bool)
     is_kept[numbers[seeds & mask]] = True
-    return np.take(is_kept, np.asarray(numbers, np.int32))
+    return np.take(is_kept, numbers)

@@ -60,7 +60,7 @@ def find_duplicates(
     count = CANDIDATES + (pictures is others)  # a picture is nearest to itself
     for picture in pictures:
         nearest = np.argsort([layouts @ picture.layout, colours @ picture.colours])[:, -count:]
-        for other in (others[index] for index in np.unique(nearest)):
+        for other in (others[index] for index in np.unique(nearest).tolist()):
             if other is not picture and picture.shows_the_same_as(other):
                 yield picture.path, other.path
 

@@ -36,6 +36,6 @@ def looks_at(view: Labelled, predictor: Predictor, random: np.random.Generator) 
         alike = np.flatnonzero(2 * np.bincount(owners, labels == label, groups.count) > sizes)
         # Drawn by size, or nearly all would be specks.
         chosen = alike[np.argsort(random.exponential(1 / sizes[alike]))[:most]]
-        for window in map(groups.window_round, chosen):
+        for window in map(groups.window_round, chosen.tolist()):
             if is_closer(window, opinion):
                 yield Look(shown_closely(view.rgb, window), area[window], groups.ink[window])
