@@ -3,7 +3,6 @@
 _base_ = ["_base_/models/eaformer_bundled.py", "_base_/datasets/testing.py", "_base_/runtime.py"]
 root = "{{$EAFORMER_DATA:data}}"
 load_from = "eaformer://small.safetensors"  # None starts from ImageNet, and needs several times the steps
-model = dict(neck=dict(detector=dict(body=dict(encoder=dict(frozen_stages=-1)))))
 
 load = [dict(type="LoadImageFromFile"), dict(type="LoadAnnotations")]
 cores = dict(type="AddWordCores")
@@ -15,12 +14,12 @@ unscaled_crop = dict(crop, scale_range=(1, 1), text_share=0.7)
 page_crop = dict(unscaled_crop, crop_size=(384, 384), text_share=0.5)
 photo_crop = dict(crop, max_turn=25, max_stretch=1.35, sideways_prob=0.07, by_word=True, text_share=0.6)
 photo_look = dict(type="RandomLook", invert_prob=0.15, max_blur=1.6, max_boost=1.8)
-folder = dict(type="TextFolderDataset", cache_megabytes=5000)
+folder = dict(type="TextFolderDataset", cache_megabytes=800)
 
 generated = dict(
     type="SyntheticTextDataset",
-    length=20_000_000,
-    seed=18,
+    length=2_000_000,
+    seed=17,
     backgrounds=root + "/mined/backgrounds",
     drawings=root + "/drawings",
     fonts=["system", root + "/fonts"],
@@ -89,9 +88,9 @@ mined = dict(  # crops round the errors of the weights that the run starts from
     pipeline=[*load, dict(photo_crop, scale_range=(0.76, 1.3), text_share=0), photo_look, pack],
 )
 train_dataloader = dict(
-    batch_size=128,
+    batch_size=8,
     num_workers=0,
-    sampler=dict(type="MixingSampler", shares=[52, 13, 4, 5, 3.5, 4.5, 7, 5, 2.5, 3.5]),
+    sampler=dict(type="MixingSampler", shares=[50, 14, 4, 5, 3.5, 4.5, 7, 6.5, 1, 4.5]),
     dataset=dict(
         type="ConcatDataset",
         datasets=[generated, pages, drawn, signs, hindi, icdar15, streets, objects, textless, mined],
@@ -104,16 +103,14 @@ val_dataloader = test_dataloader = dict(
 optim_wrapper = dict(
     type="OptimWrapper",
     constructor="GroupedOptimWrapperConstructor",
-    optimizer=dict(type="Soap", lr=1.2e-3, weight_decay=0.05, refresh=150),
+    optimizer=dict(type="Soap", lr=1e-3, weight_decay=0.02),
     paramwise_cfg=dict(
         norm_decay_mult=0, bias_decay_mult=0, custom_keys={"body.encoder": dict(lr_mult=0.35)}
     ),
     clip_grad=dict(max_norm=2.0, foreach=True),
 )
-param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=200, by_epoch=False)]
-train_cfg = dict(type="SeekingTrainLoop", max_iters=30000, val_interval=30000)
+param_scheduler = [dict(type="WarmupThenDecay", warmup_iters=40, by_epoch=False)]
+train_cfg = dict(type="SeekingTrainLoop", max_iters=8500, val_interval=8500)
 efficient_conv_bn_eval = ["neck.detector.body.encoder"]
 randomness = dict(seed=17)
-default_hooks = dict(
-    logger=dict(interval=200), checkpoint=dict(type="SafeCheckpointHook", interval=2000, max_keep_ckpts=2)
-)
+default_hooks = dict(checkpoint=dict(type="SafeCheckpointHook", interval=250, max_keep_ckpts=2))

@@ -1,9 +1,9 @@
-"""Train the bundled model's stroke network in large batches, which keep a GPU busy.
+"""Train the bundled model's stroke network without mmengine's runner, so that large batches cost little.
 
     python tools/train_strokes.py CONFIG WORK [--minutes N] [--cfg-options KEY=VALUE ...]
 
-It follows the config as `mim train` would, except that each crop serves several times, since making crops
-is slower than learning from them. Run it again to go on. WORK/strokes.safetensors has the latest weights.
+It follows the config as `mim train` would. Where making crops is slower than learning from them, --uses lets
+each serve several times. Run it again to go on. WORK/strokes.safetensors has the latest weights.
 """
 
 import argparse
@@ -89,7 +89,7 @@ def main() -> None:
     add = parser.add_argument
     add("config", type=Path, metavar="CONFIG")
     add("work", type=Path, metavar="WORK")
-    add("--uses", type=int, default=2, help="how often each crop serves (default: 2)")
+    add("--uses", type=int, default=1, help="how often each crop serves (default: 1)")
     add("--workers", type=int, default=usable_cores() - 1, help="default: all cores but one")
     add("--minutes", type=float, help="shorten the schedule, if need be, to end after about this long")
     add("--cfg-options", nargs="+", action=DictAction, default={}, metavar="KEY=VALUE")
