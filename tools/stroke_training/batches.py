@@ -41,10 +41,10 @@ def stack(packed: Sequence[dict], size: Sequence[int], mean: Sequence[float]) ->
 
 def echoed(fresh: Iterable[Batch], uses: int, apart: int, device: torch.device) -> Iterator[Batch]:
     """Join each batch with earlier ones, so that every crop serves ``uses`` times, ``apart`` steps apart."""
-    recent: deque[Batch] = deque(maxlen=uses * apart)
-    for batch in fresh:
+    recent: deque[Batch] = deque(maxlen=(uses - 1) * apart + 1)
+    for seen, batch in enumerate(fresh, 1):
         recent.appendleft(Batch(*(part.to(device, non_blocking=True) for part in batch)))
-        chosen = (recent[use * len(recent) // uses] for use in range(uses))
+        chosen = (recent[use * min(seen, uses * apart) // uses] for use in range(uses))
         yield Batch(*map(torch.cat, zip(*chosen, strict=True)))
 
 
