@@ -7,22 +7,8 @@ from mmengine.model import BaseModule
 from mmseg.registry import MODELS
 from torch import Tensor, nn
 
-from .layers import channels_last, pointwise, resize
+from .layers import channels_last, lay_channels_last, pointwise, resize
 from .pretrained import explain_failed_fetch
-
-_AVX2_LANES = 8
-
-
-def _protect_narrow_shortcuts(body: nn.Module) -> None:
-    """With AVX2, a strided 1x1 convolution of a few channels-last inputs corrupts memory (oneDNN 6035)."""
-    for part in body.modules():
-        is_narrow = isinstance(part, nn.Conv2d) and part.in_channels < _AVX2_LANES
-        if is_narrow and part.kernel_size == (1, 1) and part.stride != (1, 1):
-            part.register_forward_pre_hook(_channels_first)
-
-
-def _channels_first(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
-    return inputs[0].contiguous()
 
 
 @MODELS.register_module()
@@ -50,7 +36,7 @@ class TextAreaDetector(BaseModule):
             body
             or dict(type="mmseg.ResNet", depth=18, stem_channels=base_channels, base_channels=base_channels)
         )
-        _protect_narrow_shortcuts(self.body)
+        lay_channels_last(self.body)
         self.in_channels = list(in_channels or [base_channels << level for level in range(4)])
         self.shrink = shrink
         self.classifier = nn.Conv2d(sum(self.in_channels), 2, 1)

@@ -7,9 +7,30 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+_WIDEST_VECTOR = 16  # floats, with AVX-512
+
 
 def channels_last(x: Tensor) -> Tensor:
     return x.contiguous(memory_format=torch.channels_last)
+
+
+def lay_channels_last(model: nn.Module) -> None:
+    """Lay out the weights of every part, stock ones too, so that their outputs lie channels-last."""
+    for weight in model.parameters():
+        if weight.ndim == 4 and min(weight.shape[1:]) > 1:  # for the others, the layouts are the same
+            weight.data = channels_last(weight.data)
+    for part in filter(_is_narrow_shortcut, model.modules()):
+        part.register_forward_pre_hook(_channels_first)
+
+
+def _is_narrow_shortcut(part: nn.Module) -> bool:
+    """On a CPU, such a layer's channels-last gradient corrupts memory or never ends (oneDNN issue 6035)."""
+    is_narrow = isinstance(part, nn.Conv2d) and part.in_channels < _WIDEST_VECTOR
+    return is_narrow and part.kernel_size == (1, 1) and part.stride != (1, 1)
+
+
+def _channels_first(_: nn.Module, inputs: tuple[Tensor]) -> Tensor:
+    return inputs[0].contiguous()
 
 
 def as_picture(values: Tensor, shape: tuple[int, ...]) -> Tensor:

@@ -17,7 +17,7 @@ from eaformer.labels.masks import IGNORE
 from .backbone import STRIDES
 from .canny import CannyEdges, Sizes, opencv_canny
 from .features import GuidedFeatures
-from .layers import channels_last, resize
+from .layers import lay_channels_last, resize
 from .learned_edges import outline_labels
 from .neck import EdgeGuidedBackbone, Guidance
 from .packed_edges import packed_edges
@@ -84,9 +84,7 @@ class EAFormer(EncoderDecoder):
         for part in self.modules():
             if isinstance(part, ReadsPixels):
                 part.original_pixels = self.original_pixels
-        for weight in self.parameters():
-            if weight.ndim == 4 and min(weight.shape[1:]) > 1:  # for the others, the layouts are the same
-                weight.data = channels_last(weight.data)
+        lay_channels_last(self)
 
     def _load_from_state_dict(self, state: dict, prefix: str, *rest: Any) -> None:
         """mmengine would only warn that nothing fits, and train from random weights."""
